@@ -1,0 +1,62 @@
+"""The `iterfilter` command. Each subcommand is a module here with `add_arguments(parser)` and `run(args) -> int`."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from iterfilter.errors import AssumptionViolated, IterfilterError, NoMassLeft
+
+COMMANDS = {
+    "demo": "watch the reference pass every claim and a buggy filter get caught",
+    "check": "run the adversaries against your implementation",
+    "replay": "run a saved case against your implementation",
+    "vectors": "write known-answer files for tests in any language",
+    "estimate": "compute the robust mean of a file",
+    "audit": "bound the error of someone else's answer, without ground truth",
+    "explain": "walk through a run, claim by claim",
+    "exercise": "list the exercises, or have one marked",
+    "compare": "draw error against dimension for the filter and simpler estimators",
+    "prove": "prove the theorem with Z3",
+}
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="iterfilter",
+        description="Robust mean estimation by iterative filtering: a verified reference and a correctness oracle.",
+        epilog="Exit status: 0 all held; 1 a violation, or data that contradicts η and σ; "
+        "2 bad usage, unreadable input, or nothing could be judged.",
+    )
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if argv and argv[0] == name:  # a command pays only for its own imports
+            module = importlib.import_module(f"{__name__}.{name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    return parser.parse_args(argv or ["--help"])
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    # Unwinding, unlike the default action, lets the oracle stop its worker.
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        args = _parse(sys.argv[1:] if argv is None else argv)
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return 128 + signal.SIGPIPE
+    except (IterfilterError, OSError) as error:
+        print(f"iterfilter: {error}", file=sys.stderr)
+        return 1 if isinstance(error, AssumptionViolated | NoMassLeft) else 2
+    except KeyboardInterrupt:
+        print("iterfilter: interrupted", file=sys.stderr)
+        return 128 + signal.SIGINT
+    return status

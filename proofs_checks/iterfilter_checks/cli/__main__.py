@@ -1,0 +1,5 @@
+import sys
+
+from iterfilter_checks.cli import main
+
+sys.exit(main())

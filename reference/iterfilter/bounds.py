@@ -1,0 +1,54 @@
+"""Every constant of the analysis, defined once.
+
+Each formula is rational, so the same lines serve exact fractions, intervals and Z3's terms. Bounds on a norm are
+therefore squared; a bound of the form √p + √q is given as the pair (p, q). `variance` is σ², and `lam` is λ = ‖Σ_w‖.
+"""
+
+from typing import Any, TypeAlias
+
+Number: TypeAlias = Any  # anything with + − × ÷
+
+
+def critical_threshold(eta: Number) -> Number:
+    """C*/σ². Along any direction with more variance than C*, a step is safe."""
+    return 2 / (1 - 2 * eta)
+
+
+def least_mass(eta: Number) -> Number:
+    """Obs 3: a run stays in K_2η, so it keeps this much mass."""
+    return 1 - 2 * eta
+
+
+def most_steps(eta: Number, n: Number) -> Number:
+    """Obs 1."""
+    return 2 * eta * n
+
+
+def main_lemma_terms(W_c: Number, W_b: Number, lam: Number, variance: Number) -> tuple[Number, Number]:
+    """The Main Lemma: ‖μ_w − μ_g‖ ≤ √p + √q for any weights in the box with clean mass W_c > 0."""
+    return W_b * lam / W_c, variance * (1 - W_c) / W_c
+
+
+def k_gamma_terms(eta: Number, gamma: Number, lam: Number, variance: Number) -> tuple[Number, Number]:
+    """The Main Lemma at its worst over K_γ, for γ + η < 1."""
+    return main_lemma_terms(1 - gamma - eta, eta, lam, variance)
+
+
+def radius_squared(eta: Number, lam: Number, variance: Number) -> Number:
+    """Obs 2: under INV, ‖μ_w − μ_g‖² is at most this."""
+    return 2 * eta * (lam + variance) / (1 - 2 * eta)
+
+
+def error_bound_squared(eta: Number) -> Number:
+    """The theorem: E²/σ²."""
+    return 2 * eta * (3 - 2 * eta) / (1 - 2 * eta) ** 2
+
+
+def unknown_sigma_terms(eta: Number) -> tuple[Number, Number]:
+    """With σ unknown the error is at most σ(√p + √q), for every η < 1/2."""
+    return error_bound_squared(eta), 4 * eta / (1 - 2 * eta) ** 2
+
+
+def unknown_sigma_k_terms(eta: Number) -> tuple[Number, Number]:
+    """A second such bound, for η < 1/3: the Main Lemma over K_2η at λ = C*. The smaller of the two applies."""
+    return k_gamma_terms(eta, 2 * eta, critical_threshold(eta), 1)
