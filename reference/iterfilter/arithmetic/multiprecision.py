@@ -1,0 +1,58 @@
+"""mpmath arithmetic. Its exponents are unbounded, so the formulas stand as the lecture writes them."""
+
+from fractions import Fraction
+from typing import Any
+
+import mpmath
+import numpy as np
+
+from iterfilter.arithmetic import Array, Spectrum
+
+
+class Multiprecision:
+    """Works in a context of its own, so the caller's `mpmath.mp.dps` neither matters nor changes."""
+
+    def __init__(self, digits: int) -> None:
+        self.mp = mpmath.MPContext()
+        self.mp.dps = digits
+        self.unit_roundoff: float = 2.0 ** -min(self.mp.prec, 1000)
+
+    def points(self, X: Array) -> Array:
+        return np.array([[self.mp.mpf(x) for x in row] for row in X.astype(np.float64).tolist()], dtype=object)
+
+    def uniform_weights(self, n: int) -> Array:
+        return np.full(n, self.mp.mpf(1) / n, dtype=object)
+
+    def export(self, values: Array) -> Array:
+        # Numbers of a private context lose their digits when pickled.
+        return np.array([mpmath.mp.make_mpf(x._mpf_) for x in values], dtype=object)
+
+    def mean(self, X: Array, w: Array) -> Array:
+        anchor, offset = _anchor_and_offset(X, w)
+        return anchor + offset
+
+    def spectrum(self, X: Array, w: Array) -> Spectrum:
+        anchor, offset = _anchor_and_offset(X, w)
+        centred = (X - anchor - offset) * (w > 0)[:, np.newaxis]
+        Y = centred * np.array([[self.mp.sqrt(share)] for share in w / w.sum()])
+        tall = len(X) >= X.shape[1]
+        lines = (Y.T if tall else Y).tolist()
+        values, vectors = self.mp.eigsy(self.mp.matrix([[self.mp.fdot(a, b) for b in lines] for a in lines]))
+        top = len(lines) - 1  # eigsy sorts upwards
+        u = np.array([vectors[i, top] for i in range(len(lines))], dtype=object)
+        v = u if tall else u @ Y
+        v = v / (self.mp.sqrt(v @ v) or 1)
+        v.setflags(write=False)
+        return Spectrum(exact(values[top]), v, lambda direction: centred @ direction)
+
+
+def _anchor_and_offset(X: Array, w: Array) -> tuple[Array, Array]:
+    """μ_w as a surviving row plus an offset, so that data far from the origin keeps its digits."""
+    anchor = X[w.argmax()]
+    return anchor, w @ (X - anchor) / w.sum()
+
+
+def exact(x: Any) -> Fraction:
+    """The value of one of mpmath's finite numbers."""
+    sign, mantissa, exponent, _ = x._mpf_
+    return Fraction((-1) ** sign * int(mantissa)) * Fraction(2) ** int(exponent)
