@@ -1,0 +1,35 @@
+"""Executable checks of the lecture's claims, adversaries for them, and an oracle for other implementations."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from iterfilter_checks import strategies
+    from iterfilter_checks.claim import Claim
+    from iterfilter_checks.instance import Instance
+    from iterfilter_checks.lemmas.comparison import Outcome
+    from iterfilter_checks.lemmas.judge import check_run
+    from iterfilter_checks.oracle.campaign import check
+    from iterfilter_checks.oracle.candidates import Command
+    from iterfilter_checks.oracle.pytest_items import conformance_tests
+
+__all__ = ["Claim", "Command", "Instance", "Outcome", "check", "check_run", "conformance_tests", "strategies"]
+
+# Imported on first use, so that a command or a worker does not wait for Hypothesis and pytest.
+_HOMES = {
+    "Claim": "claim",
+    "Command": "oracle.candidates",
+    "Instance": "instance",
+    "Outcome": "lemmas.comparison",
+    "check": "oracle.campaign",
+    "check_run": "lemmas.judge",
+    "conformance_tests": "oracle.pytest_items",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "strategies":
+        return importlib.import_module(f"{__name__}.strategies")
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

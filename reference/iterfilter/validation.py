@@ -16,7 +16,7 @@ MAX_DIGITS = 1_000
 MAX_MPMATH_SIDE = 100  # min(n, d); mpmath's eigensolver is cubic in it
 MAX_MPMATH_WORK = 20_000_000  # n · d · min(n, d), the multiplications in one covariance
 
-_REAL: tuple[type, ...] = (float, numbers.Real, Decimal, np.bool_)
+_REAL: Any = (float, numbers.Real, Decimal, np.bool_)
 
 
 def non_negative(name: str, value: Any) -> Fraction:

@@ -1,0 +1,87 @@
+"""How far a correct floating-point filter may stray from the exact lemmas. spec/rounding.md derives each formula."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from gmpy2 import mpq
+
+from iterfilter.arithmetic import Array
+from iterfilter_checks.enclosures.interval import Rational, Real, power_of_two, sqrt, upper
+from iterfilter_checks.enclosures.vectors import Ball, dot
+from iterfilter_checks.instance import Instance
+
+LARGEST_SHARE = mpq(1, 100)  # an allowance above this share of the quantity that it guards would pass anything
+
+
+@dataclass(frozen=True)
+class Precision:
+    """A binary floating-point format: its significant bits, and the most that an underflow can lose."""
+
+    bits: int
+    underflow: Rational = 0
+
+    @classmethod
+    def of(cls, dtype: str) -> Self:
+        info = np.finfo(dtype)
+        return cls(int(info.nmant) + 1, mpq(float(info.smallest_subnormal)))
+
+    @property
+    def u(self) -> Rational:
+        return power_of_two(-self.bits)
+
+    def gamma(self, k: int) -> Rational:
+        """γ_k = ku/(1 − ku). From ku = 1/2 on it only needs to be large enough to count as vacuous."""
+        return k * self.u / max(1 - k * self.u, mpq(1, 2))
+
+
+def _length(x: Array) -> Rational:
+    ball = Ball.of(x)
+    return upper(sqrt(dot(ball, ball))) if x.any() else 0
+
+
+def _extent(rows: Array) -> Rational:
+    """The length of the vector of each column's largest magnitude."""
+    return _length(np.maximum(rows.max(axis=0), -rows.min(axis=0)))
+
+
+def error(instance: Instance, precision: Precision) -> Rational:
+    """A, added to the bound on ‖mean − μ_g‖. Outliers never enter it."""
+    n, clean = instance.n, instance.X[~instance.is_bad]
+    return precision.gamma(2 * n + 8) * _extent(clean) + 2 * n * instance.d * precision.underflow
+
+
+def error_scale(instance: Instance, bound_squared: Real) -> Real:
+    """What A must be small against: the bound, or σ/10 where η = 0 makes the bound 0."""
+    return sqrt(bound_squared * instance.variance) if instance.f else mpq(instance.sigma) / 10
+
+
+def weighted_mean(instance: Instance, w: Array, precision: Precision) -> Rational:
+    """On ‖mean − μ_w‖."""
+    share = w.astype(np.float64) / float(w.max())
+    typical = (share / (2 * share.sum())) @ abs(instance.X)  # halved, or it could round up to infinity
+    return precision.gamma(2 * instance.n + 8) * 2 * _length(typical) + error(instance, precision)
+
+
+def eigenvalue(instance: Instance, precision: Precision, tolerance: float | None) -> Rational:
+    """On the relative error of a computed λ."""
+    n, d = instance.n, instance.d
+    declared = upper(sqrt(precision.u)) if tolerance is None else mpq(tolerance)
+    return declared + min(n, d) * precision.gamma(2 * n + 2 * d + 8)
+
+
+def update(instance: Instance, w: Array, root_tau_max: Rational, precision: Precision) -> Rational:
+    """On each factor 1 − τ_i/τ_max of a step from w, and so on the mass that the step moves."""
+    reach = _extent(instance.X[w > 0]) + instance.n * precision.underflow / precision.u
+    return _update(instance, reach / root_tau_max, precision)
+
+
+def unseen_updates(instance: Instance, precision: Precision) -> Rational:
+    """The sum of `update` over a run whose steps were not recorded."""
+    clean_reach = _extent(instance.X[~instance.is_bad]) / mpq(instance.sigma) if instance.sigma else 0
+    return (2 * instance.f + 1) * _update(instance, clean_reach + upper(sqrt(instance.n * instance.d)), precision)
+
+
+def _update(instance: Instance, relative_reach: Rational, precision: Precision) -> Rational:
+    rho = 2 * precision.gamma(2 * instance.n + 2 * instance.d + 8) * relative_reach
+    return 4 * (rho + 2 * precision.u)

@@ -1,0 +1,74 @@
+"""Weighted points measured at rising levels of rigour, each tried only if the one before leaves a doubt."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from iterfilter.arithmetic import Array
+from iterfilter_checks.enclosures.exact_cloud import ExactCloud
+from iterfilter_checks.enclosures.float_cloud import FloatCloud
+from iterfilter_checks.enclosures.interval import Rational, Real
+from iterfilter_checks.enclosures.vectors import Exact
+
+MAX_EXACT_ENTRIES = 60_000  # n · d
+MAX_MPMATH_SIDE = 30  # min(n, d)
+
+
+class Tier(IntEnum):
+    FLOAT = 0  # float64 with rigorous error bounds
+    EXACT = 1  # rationals; an eigenvalue is still bounded in float64
+    MPMATH = 2  # rationals; an eigenvalue is bounded in mpmath
+
+    def next(self, n: int, d: int) -> "Tier | None":
+        """The next level, if points of this shape can afford it."""
+        if self is Tier.FLOAT and n * d <= MAX_EXACT_ENTRIES:
+            return Tier.EXACT
+        if self is Tier.EXACT and min(n, d) <= MAX_MPMATH_SIDE:
+            return Tier.MPMATH
+        return None
+
+
+class Points:
+    """An n × d array of floats, and the same in integers once that is needed."""
+
+    def __init__(self, floats: Array) -> None:
+        self.floats = floats
+
+    @cached_property
+    def exact(self) -> Exact:
+        return Exact.of(self.floats)
+
+
+class Cloud:
+    """The points that have positive weight. `hint` is a guess at their direction of largest variance."""
+
+    def __init__(self, points: Points, weights: Array, hint: Array | None = None) -> None:
+        self.points, self.hint = points, hint
+        self.support = np.flatnonzero(weights > 0)
+        self.weights = weights[self.support]
+
+    def at(self, tier: Tier) -> Any:
+        """A FloatCloud or an ExactCloud; the two have the same methods."""
+        return self._float if tier is Tier.FLOAT else self._exact
+
+    def top_variance(self, tier: Tier, digits: int = 60, landmarks: Iterable[Rational] = ()) -> Real:
+        """‖Σ_w‖."""
+        if tier is Tier.MPMATH or (tier is Tier.EXACT and self.points.floats.shape[1] == 1):
+            return self._exact.top_variance(digits, landmarks)
+        return self._float_top_variance
+
+    @cached_property
+    def _float(self) -> FloatCloud:
+        everyone = len(self.support) == len(self.points.floats)
+        return FloatCloud(self.points.floats if everyone else self.points.floats[self.support], self.weights)
+
+    @cached_property
+    def _float_top_variance(self) -> Real:
+        return self._float.top_variance(self.hint)
+
+    @cached_property
+    def _exact(self) -> ExactCloud:
+        return ExactCloud(self.points.exact[self.support], self.weights)

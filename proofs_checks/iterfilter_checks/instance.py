@@ -1,0 +1,159 @@
+"""Corrupted data together with its ground truth."""
+
+import copy
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gmpy2 import mpq
+from numpy.typing import ArrayLike
+
+from iterfilter import validation
+from iterfilter.arithmetic import Array
+from iterfilter.errors import InvalidData, InvalidParameter
+from iterfilter_checks.enclosures.cloud import Cloud, Points, Tier
+from iterfilter_checks.enclosures.interval import Rational, Real, ends, float_above, rational, sqrt
+
+LAYOUTS = ("C", "F", "strided")
+
+
+class Instance:
+    """The n × d points `X`, of which the rows `bad` (indices or a mask) were put in by the adversary.
+
+    `removed` holds the originals that they replaced; by default each is the clean mean. `f` is the number of bad rows
+    allowed, so η = f/n; by default, as many as there are. `sigma` is by default the least that meets Assumption ②,
+    rounded up; give `variance` instead for an exact σ². `layout` is how a candidate finds X in memory.
+    """
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        bad: ArrayLike = (),
+        *,
+        removed: ArrayLike | None = None,
+        f: int | None = None,
+        sigma: float | None = None,
+        variance: object = None,
+        layout: str = "C",
+        name: str = "",
+    ) -> None:
+        self.X = _frozen(X, "X")
+        self.n: int = self.X.shape[0]
+        self.d: int = self.X.shape[1]
+        self.is_bad = _mask(bad, self.n)
+        self.bad = np.flatnonzero(self.is_bad)
+        self.removed = None if removed is None or not np.size(removed) else _frozen(removed, "removed")
+        if self.removed is not None and self.removed.shape != (len(self.bad), self.d):
+            raise InvalidData(
+                f"removed must have one row for each bad row, shape {len(self.bad), self.d}, not {self.removed.shape}"
+            )
+        if f is not None and (not isinstance(f, int | np.integer) or f < len(self.bad)):
+            raise InvalidParameter(f"f must be a whole number, at least the {len(self.bad)} bad rows, not {f!r}")
+        self.f = len(self.bad) if f is None else int(f)
+        if 2 * self.f >= self.n:
+            raise InvalidParameter(f"{self.f} of {self.n} rows may be bad, but the theorem needs fewer than half")
+        if layout not in LAYOUTS:
+            raise InvalidParameter(f"layout must be one of {', '.join(LAYOUTS)}, not {layout!r}")
+        self.layout, self.name = layout, name
+
+        if variance is not None:
+            if sigma is not None:
+                raise InvalidParameter("give sigma or variance, not both")
+            self.variance: Rational = rational(validation.non_negative("variance", variance))
+            self.sigma = float_above(sqrt(self.variance))
+        else:
+            self.sigma = self.least_sigma if sigma is None else float(validation.non_negative("sigma", sigma))
+            self.variance = mpq(self.sigma) ** 2
+
+    def __repr__(self) -> str:
+        if self.X.size > 60:
+            return f"<Instance {self.name or 'of'} {self.n} × {self.d}, f={self.f}, sigma={self.sigma:.6g}>"
+        removed = "" if self.removed is None else f", removed={self.removed.tolist()}"
+        return f"Instance({self.X.tolist()}, bad={self.bad.tolist()}{removed}, f={self.f}, sigma={self.sigma!r})"
+
+    def replace(self, **changes: Any) -> "Instance":
+        """A copy with some of the arguments changed. Pass sigma=None to have it computed afresh."""
+        kept = {name: getattr(self, name) for name in ("X", "bad", "removed", "f", "sigma", "layout", "name")}
+        return Instance(**(kept | changes))
+
+    def with_sigma(self, sigma: float) -> "Instance":
+        """Like `replace(sigma=...)`, but what has been measured is kept."""
+        other = copy.copy(self)
+        other.sigma, other.variance = sigma, mpq(sigma) ** 2
+        vars(other).pop("meets_assumption_2", None)
+        return other
+
+    @cached_property
+    def magnitude(self) -> float:
+        """The largest |x|."""
+        return float(max(self.X.max(), -self.X.min()))
+
+    @property
+    def eta(self) -> float:
+        return self.f / self.n
+
+    @property
+    def true_mean(self) -> Array:
+        """μ_g, rounded to floats."""
+        cloud = self.originals.at(Tier.FLOAT)
+        half: Array = cloud.anchor / 2 + np.ldexp(cloud.offset.mid, cloud.exponent - 1)  # the offset could overflow
+        return 2 * half
+
+    @cached_property
+    def points(self) -> Points:
+        return Points(self.X)
+
+    @cached_property
+    def originals(self) -> Cloud:
+        """The clean rows, then the removed ones if they are known. Any others lie at μ_g."""
+        rows = self.X[~self.is_bad]
+        if self.removed is not None:
+            rows = np.vstack([rows, self.removed])
+        return Cloud(Points(rows), np.ones(len(rows)))
+
+    @cached_property
+    def least_sigma(self) -> float:
+        """√‖Σ_g‖, rounded up."""
+        sigma = float_above(sqrt(self.original_variance(Tier.FLOAT)))
+        if math.isinf(sigma):
+            raise InvalidData("the originals' standard deviation is too large for float64; scale the data down")
+        return sigma
+
+    def original_variance(self, tier: Tier) -> Real:
+        """‖Σ_g‖."""
+        known = mpq(len(self.originals.weights), self.n)
+        landmarks = [self.variance / known] if tier is Tier.MPMATH else []
+        return self.originals.top_variance(tier, landmarks=landmarks) * known
+
+    @cached_property
+    def meets_assumption_2(self) -> bool | None:
+        """Whether ‖Σ_g‖ ≤ σ²; None if that is too close to call at this size."""
+        tier: Tier | None = Tier.FLOAT
+        while tier is not None:
+            lo, hi = ends(self.original_variance(tier))
+            if not lo <= self.variance < hi:
+                return bool(hi <= self.variance)
+            tier = tier.next(self.n, self.d)
+        return None
+
+
+def _frozen(values: ArrayLike, name: str) -> Array:
+    array = np.array(validation.points(values, name), dtype=np.float64, order="C")
+    array.setflags(write=False)
+    return array
+
+
+def _mask(bad: Any, n: int) -> Array:
+    labels = np.array(sorted(bad) if isinstance(bad, set | frozenset) else bad, ndmin=1)
+    if labels.dtype == bool and labels.shape == (n,):
+        return labels
+    if labels.size and (labels.ndim != 1 or labels.dtype.kind not in "iu"):
+        raise InvalidData(f"bad must be row indices, or a mask of {n} booleans")
+    if labels.size and not 0 <= labels.min() <= labels.max() < n:
+        raise InvalidData(f"bad names rows {labels.min()} to {labels.max()}, but the rows are 0 to {n - 1}")
+    mask = np.zeros(n, dtype=bool)
+    mask[labels.astype(int)] = True
+    if mask.sum() != len(labels):
+        raise InvalidData("bad names a row twice; if it is a mask of 0 and 1, pass it as booleans")
+    return mask

@@ -1,0 +1,112 @@
+"""What ties a recorded run to the lecture's algorithm, so that the lemmas speak of it."""
+
+import numpy as np
+from gmpy2 import mpq
+
+from iterfilter_checks import allowances
+from iterfilter_checks.enclosures.interval import Rational, Real, larger, rational, sqrt, upper
+from iterfilter_checks.lemmas import premises as given
+from iterfilter_checks.lemmas.comparison import Comparison
+from iterfilter_checks.lemmas.lemma import lemma
+from iterfilter_checks.lemmas.scene import Scene
+
+BREAKDOWN_FACTOR = 100
+
+
+def _against_threshold(s: Scene, left: Real, right: Real, label: str) -> Comparison:
+    """√left ≤ √right, where one is λ and the other C."""
+    root = upper(sqrt(s.run.C))
+    declared = root * rational(s.run.claim.eigen_tolerance or 0)
+
+    def allowance() -> Rational:
+        tolerance = s.eigenvalue_tolerance()
+        return root * tolerance / max(1 - tolerance, s.run.precision.u) + s.mean_allowance()
+
+    scale = root + 2 * declared / allowances.LARGEST_SHARE
+    return Comparison(left, "≤", right, label, squared=True, allowance=allowance, scale=scale)
+
+
+@lemma(
+    "loop-condition",
+    "the algorithm",
+    "a step is taken only while ‖Σ_w‖ > C",
+    "step",
+    *given.ITERATE,
+    given.KNOWN_SIGMA,
+    kind="literal",
+)
+def loop_condition(s: Scene) -> Comparison:
+    return _against_threshold(s, s.run.C, s.lam, "√C ≤ √λ")
+
+
+@lemma(
+    "update-rule", "the algorithm", "w′_i = (1 − τ_i/τ_max) w_i", "step", *given.STEP, given.NEXT_IN_BOX, kind="literal"
+)
+def update_rule(s: Scene) -> Comparison:
+    precision, w = s.run.precision, s.state.cloud.weights
+    normal = w > (0 if w.dtype == object else float(precision.underflow / precision.u**2))  # the rest may underflow
+    normal[w.argmax()] = True
+    with np.errstate(over="ignore"):
+        factors = np.minimum(s.state.successor.w[s.state.cloud.support][normal] / w[normal], 2)
+    if w.dtype == object:  # quotients have no common denominator of useful size
+        grid = 2 ** (precision.bits + 1)
+        factors = np.array([mpq(int(factor * grid), grid) for factor in factors], dtype=object)
+    gap = abs(s.vector(factors) - s.exact_factors[normal]).max()
+    return Comparison(gap, "≤", 0, "max |w′_i/w_i − (1 − τ_i/τ_max)|", allowance=s.update_allowance, scale=1)
+
+
+@lemma("stopping-rule", "the algorithm", "the returned weights have ‖Σ_w‖ ≤ C", "result", *given.ITERATE)
+def stopping_rule(s: Scene) -> Comparison:
+    return _against_threshold(s, s.lam, s.run.C, "√λ ≤ √C")
+
+
+@lemma(
+    "final-weights",
+    "the algorithm",
+    "the returned weights are the last iterate or, with σ unknown, any iterate",
+    "result",
+    needs="steps",
+)
+def final_weights(s: Scene) -> Comparison:
+    iterates = [s.run.uniform, *(step.weights for step in s.run.steps or ())]
+    eligible = iterates if s.run.claim.sigma == "unknown" else iterates[-1:]
+    gap = min(rational(abs(w / 2 - s.state.w / 2).max()) for w in eligible) * 2
+    start = mpq(1, s.n)
+    return Comparison(gap, "≤", 0, "max |w_i − iterate_i|", allowance=lambda: s.run.weight_ceiling - start, scale=start)
+
+
+@lemma(
+    "weighted-mean",
+    "the algorithm",
+    "the returned mean is μ_w",
+    "result",
+    given.HAS_MEAN,
+    given.WEIGHTED,
+    kind="estimator",
+)
+def weighted_mean(s: Scene) -> Comparison:
+    scale = sqrt(s.variance)
+    return Comparison(s.mismatch_squared, "≤", 0, "‖mean − μ_w‖", squared=True, allowance=s.mean_allowance, scale=scale)
+
+
+@lemma(
+    "breakdown",
+    "all together",
+    f"the error is at most {BREAKDOWN_FACTOR} times the bound (or σ, if that is larger)",
+    "result",
+    given.HAS_MEAN,
+    *given.RUN,
+    needs="mean",
+    kind="estimator",
+)
+def breakdown(s: Scene) -> Comparison:
+    far = BREAKDOWN_FACTOR**2 * larger(s.run.claim.bound_squared(s.eta), 1) * s.variance
+    return Comparison(
+        s.error_squared,
+        "≤",
+        far,
+        f"‖mean − μ_g‖ ≤ {BREAKDOWN_FACTOR}·bound",
+        squared=True,
+        allowance=lambda: allowances.error(s.instance, s.run.precision),
+        scale=sqrt(far),
+    )

@@ -1,0 +1,98 @@
+"""What a candidate returned, read into plain arrays."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from iterfilter.arithmetic import Array
+from iterfilter.errors import IterfilterError
+
+DEPTHS = ("mean", "weights", "steps")
+
+
+class Malformed(IterfilterError):
+    """The output cannot be judged. `check` is the id of the check that this violates."""
+
+    def __init__(self, check: str, message: str) -> None:
+        super().__init__(message)
+        self.check = check
+
+
+class RecordedStep(NamedTuple):
+    direction: Array
+    weights: Array
+
+
+@dataclass(frozen=True)
+class Output:
+    """Arrays of float64, or of mpmath's numbers."""
+
+    mean: Array | None
+    weights: Array | None = None
+    steps: tuple[RecordedStep, ...] | None = None
+
+    @property
+    def depth(self) -> str:
+        return "steps" if self.steps is not None else "mean" if self.weights is None else "weights"
+
+    @classmethod
+    def read(cls, returned: Any, n: int, d: int, *, keep_digits: bool = False) -> "Output":
+        """From a mean, or from a mapping or object with `mean`, `weights` and `steps`."""
+        if returned is None:
+            raise Malformed("returns", "returned None")
+        mean, weights, steps = (part_of(returned, name) for name in DEPTHS)
+        if mean is None and weights is None and steps is None:
+            mean = returned
+
+        def vector(value: Any, name: str, length: int) -> Array:
+            return _vector(value, name, length, keep_digits)
+
+        recorded = None
+        if isinstance(steps, Iterable):  # a mere count of steps is not a record of them
+            recorded = tuple(
+                RecordedStep(
+                    vector(part_of(step, "direction"), f"the direction of step {k}", d),
+                    vector(part_of(step, "weights"), f"the weights of step {k}", n),
+                )
+                for k, step in enumerate(steps, 1)
+            )
+            for k, step in enumerate(recorded, 1):
+                if not step.direction.any():
+                    raise Malformed("shape", f"the direction of step {k} is the zero vector")
+        return cls(
+            None if mean is None else vector(mean, "the mean", d),
+            None if weights is None else vector(weights, "the weights", n),
+            recorded,
+        )
+
+
+def part_of(whole: Any, name: str) -> Any:
+    part = whole.get(name) if isinstance(whole, Mapping) else getattr(whole, name, None)
+    return None if callable(part) else part  # the `mean` of an array is a method
+
+
+def _vector(value: Any, name: str, length: int, keep_digits: bool) -> Array:
+    if value is None:
+        raise Malformed("shape", f"{name} is missing")
+    if not isinstance(value, np.ndarray) and hasattr(value, "tolist"):
+        value = value.tolist()  # a tensor, on whatever device and whether or not it tracks gradients
+    try:
+        if np.ma.is_masked(value):
+            raise Malformed("finite", f"{name} has masked entries")
+        given = np.array(value, ndmin=1)
+        if given.dtype.kind == "c" and not given.imag.any():  # as from np.linalg.eig
+            given = given.real
+        if given.dtype.kind not in "fiubO":
+            raise TypeError
+        floats = given.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        advice = "; to return more than the mean, use a dict with the keys mean, weights and steps"
+        several = isinstance(value, tuple | Mapping)
+        raise Malformed("shape", f"{name} is not an array of real numbers: {value!r:.80}{advice * several}") from None
+    if floats.shape != (length,):
+        raise Malformed("shape", f"{name} has shape {np.shape(value)}, not ({length},)")
+    if not np.isfinite(floats).all():
+        raise Malformed("finite", f"{name} has {floats[~np.isfinite(floats)][0]} in it")
+    return given if keep_digits and hasattr(given[0], "_mpf_") else floats
