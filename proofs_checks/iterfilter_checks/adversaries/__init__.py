@@ -1,0 +1,1 @@
+"""Adversaries that know the ground truth: a small random recipe, expanded with NumPy into an Instance."""

@@ -1,0 +1,134 @@
+"""What nature draws, and which of it the adversary removes. The attack will come along the first axis."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from iterfilter.arithmetic import Array
+
+# Each takes the shape, the number m of points about to be removed, and a knob in [0, 1].
+Draw = Callable[[Generator, int, int, int, float], Array]
+
+
+def gaussian(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    return rng.standard_normal((n, d))
+
+
+def heavy_tailed(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    return rng.standard_t(2.05 + 2 * knob, (n, d))
+
+
+def skewed(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    return rng.pareto(2.05 + 2 * knob, (n, d)) * float(rng.choice([-1, 1]))
+
+
+def identical(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    return np.zeros((n, d))
+
+
+def two_point(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    return _on_first_axis(np.arange(n) < max(1, knob * n), d)
+
+
+def grid(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    """Few distinct values, so that scores and eigenvalues tie."""
+    return rng.integers(0, 2 + round(knob), (n, d)).astype(float)
+
+
+def corners(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    """Nearly uncorrelated ±1 coordinates (a Hadamard design), in each of which a small push flips the median."""
+    side = 1 << max(d.bit_length(), n.bit_length() - 1)
+    columns = rng.permutation(np.arange(1, side))[:d]
+    return np.where(np.bitwise_count(np.arange(n)[:, np.newaxis] & columns) % 2, -1.0, 1.0)
+
+
+def isotropic(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    """Every direction that the points span has the full variance."""
+    return _whitened(rng.standard_normal((n, d)))
+
+
+def low_rank(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    rank = 1 + int(knob * d / 2)
+    return rng.standard_normal((n, rank)) @ rng.standard_normal((rank, d))
+
+
+def uneven(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    """Columns in very different units."""
+    return rng.standard_normal((n, d)) * 10 ** rng.uniform(-1 - 6 * knob, 0, d)
+
+
+def sparse(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    """Each point lies on one axis, so every coordinate's variance is in a few large values."""
+    points = np.zeros((n, d))
+    points[np.arange(n), np.arange(n) % d] = 1 if knob < 0.5 else rng.choice([-1, 1], n)
+    return points
+
+
+def tail(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    """The m points about to be removed hold all the variance, so their loss moves the mean as far as it can."""
+    return _on_first_axis(-1.0 * (np.arange(n) < m), d)
+
+
+def kept_tail(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    """A tail that holds all the variance and stays, to be mistaken for outliers."""
+    size = min(n - 1, max(1, round(m * 4 ** (2 * knob - 1))))
+    return _on_first_axis((np.arange(n) < size) * rng.choice([-1.0, 1.0]), d)
+
+
+def hollow(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    """m points at the mean, and the others at ±1: once those m go, the clean points carry all of σ²."""
+    return _on_first_axis((np.arange(n) >= m) * (-1.0) ** np.arange(n), d)
+
+
+def _with_bulk(draw: Draw) -> Draw:
+    """The same first axis, and nearly as much variance in every other direction to mislead a weak eigensolver."""
+
+    def draw_with_bulk(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+        first = draw(rng, n, 1, m, knob)
+        first -= first.mean()
+        first /= first.std() or 1
+        others = rng.standard_normal((n, d - 1))
+        others -= first * (first.T @ others) / n
+        return np.hstack([first, _whitened(others)]) if d > 1 else first
+
+    return draw_with_bulk
+
+
+def _on_first_axis(values: Array, d: int) -> Array:
+    return np.outer(values, np.eye(1, d))
+
+
+def _whitened(points: Array) -> Array:
+    U, S, Vt = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    white: Array = (U * (S > 1e-8)) @ Vt * np.sqrt(len(points))
+    return white
+
+
+ORIGINALS: dict[str, Draw] = {
+    "gaussian": gaussian,
+    "identical": identical,
+    "grid": grid,
+    "two-point": two_point,
+    "heavy-tailed": heavy_tailed,
+    "skewed": skewed,
+    "corners": corners,
+    "isotropic": isotropic,
+    "low-rank": low_rank,
+    "uneven": uneven,
+    "sparse": sparse,
+    "tail": tail,
+    "kept-tail": kept_tail,
+    "hollow": hollow,
+    "tail+bulk": _with_bulk(tail),
+    "kept-tail+bulk": _with_bulk(kept_tail),
+    "hollow+bulk": _with_bulk(hollow),
+}
+
+# The originals with the lowest of these keys are removed.
+REMOVALS: dict[str, Callable[[Generator, Array], Array]] = {
+    "opposite": lambda rng, along: along,
+    "same-side": lambda rng, along: -along,
+    "central": lambda rng, along: abs(along),
+    "random": lambda rng, along: rng.random(len(along)),
+}

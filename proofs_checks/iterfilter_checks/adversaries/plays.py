@@ -1,0 +1,203 @@
+"""How recipes are drawn. A play narrows the menus to a region where one family of faults can show."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from iterfilter_checks.adversaries.attacks import ATTACKS
+from iterfilter_checks.adversaries.originals import ORIGINALS, REMOVALS
+from iterfilter_checks.adversaries.recipe import HEADINGS, ORDERS, Recipe
+from iterfilter_checks.adversaries.territory import GAUSSIAN_POINTS_PER_DIMENSION, Territory, rounds_exactly
+
+Range = tuple[float, float]
+
+_JUST_UNDER, _JUST_OVER = (1 - 1e-6, 1 - 1e-6), (1 + 1e-6, 1 + 1e-6)
+_ANY_LEVEL = (_JUST_UNDER, _JUST_OVER, (0.2, 1), (1, 4), (1, 30), (10, 1e3), (1e2, 1e8))
+_ANY_ETA = ((0.02, 0.15), (0.1, 0.33), (0.1, 0.33), (0.3, 0.5))
+_FEW_STEPS = tuple(attack for attack in ATTACKS if attack not in ("ladder", "scattered", "orthogonal"))
+_SPREAD_OUT = ("isotropic", "corners", "gaussian", "tail+bulk", "tail+bulk", "hollow+bulk", "kept-tail+bulk", "sparse")
+_HIDDEN = ("cluster", "cluster", "own-norm", "camouflaged", "blurred", "decoy", "ramp")
+_FLOAT32_POINTS = 4_000  # beyond, the rounding of a float32 sum is no longer small against the bound
+
+
+@dataclass(frozen=True)
+class Play:
+    """Sizes, η and levels are drawn on a logarithmic scale. `share` is of every 1,000 drawn cases."""
+
+    share: int
+    n: Range
+    d: Range
+    eta: Sequence[Range] = _ANY_ETA
+    originals: Sequence[str] = tuple(ORIGINALS)
+    removal: Sequence[str] = tuple(REMOVALS)
+    attack: Sequence[str] = tuple(ATTACKS)
+    level: Sequence[Range] = _ANY_LEVEL
+    heading: Sequence[str] = HEADINGS
+    full_strength: bool = False  # all f replacements are used, and σ is tight
+    points_per_dimension: bool = False  # n is a multiple of d
+    extreme: bool = False
+    awkward_eta: bool = False
+
+    def draw(self, rng: Random, territory: Territory) -> Recipe | None:
+        """None if the claim leaves no room for this play."""
+        if self.extreme and territory.reach(True) <= territory.reach(False):
+            return None
+        size = self._size(rng, territory)
+        if size is None:
+            return None
+        gaussian = territory.claim.inliers == "gaussian"
+        least, most = territory.sigma_range(self.extreme)
+        scales = (1, 1), (1, 1), (1e-3, 1e3), (1e-12, 1e12), (least, most)
+        scale = _logarithmic(rng, rng.choice(scales[2:] if self.extreme else scales))
+        return Recipe(
+            *size,
+            originals="gaussian" if gaussian else rng.choice(self.originals),
+            removal=rng.choice(self.removal),
+            attack=rng.choice(self.attack),
+            level=_logarithmic(rng, rng.choice(self.level)),
+            fill=1 if self.full_strength else rng.choice([1, 1, 1, 1, 1, rng.random(), 1e-9, 0]),
+            originals_knob=rng.random(),
+            attack_knob=rng.random(),
+            heading=rng.choice(self.heading),
+            shift=rng.choice([0, 0, rng.random() / 4, rng.random(), 1]),
+            scale=min(max(scale, least), most),
+            slack=1 if self.full_strength or gaussian or least == most else rng.choice([1] * 7 + [3]),
+            extreme=self.extreme,
+            order=rng.choice(ORDERS),
+            layout=rng.choice(["C", "C", "F", "strided"]),
+            seed=rng.randrange(2**16),
+        )
+
+    def _size(self, rng: Random, territory: Territory) -> tuple[int, int, int] | None:
+        claim = territory.claim
+        d = _within(rng, self.d, claim.min_d, claim.max_d or math.inf)
+        if claim.inliers == "gaussian":  # n follows d, so keep d affordable
+            d = max(claim.min_d, min(d, 128, (claim.max_n or 10**9) // GAUSSIAN_POINTS_PER_DIMENSION))
+        span = (self.n[0] * d, self.n[1] * d) if self.points_per_dimension else self.n
+        most = claim.max_n or math.inf
+        if claim.dtype == "float32":
+            most = min(most, max(_FLOAT32_POINTS, claim.min_n))
+        n = _within(rng, span, territory.fewest_points(d), most)
+        eta = _logarithmic(rng, rng.choice(self.eta))
+        if not claim.min_eta <= eta <= territory.max_eta:
+            eta = rng.choice([territory.max_eta, rng.uniform(claim.min_eta, max(claim.min_eta, territory.max_eta))])
+
+        sizes = territory.sizes_near(n, eta, d)
+        if self.awkward_eta:
+            return next(((n, d, f) for n, f in sizes if f / n * n < f), None)
+        return next(((n, d, f) for n, f in sizes if rounds_exactly(f, n) or not territory.for_candidate), None)
+
+
+def _logarithmic(rng: Random, span: Range) -> float:
+    low, high = span
+    share = rng.random()
+    return low if low == high else float(low ** (1 - share) * high**share)
+
+
+def _within(rng: Random, span: Range, least: float, most: float) -> int:
+    """A whole number from the span or, where that lies outside the limits, from just inside them."""
+    low = max(least, min(span[0], most / 1.5))
+    high = min(most, max(span[1], least * 1.5))
+    return int(max(least, min(_logarithmic(rng, (low, high + 1)), high)))
+
+
+PLAYS = {
+    "tiny": Play(170, n=(3, 9), d=(1, 3), eta=((0.1, 0.5),)),
+    "nothing to filter": Play(30, n=(1, 40), d=(1, 6), eta=((0, 0), (0, 0), (0.01, 0.5)), attack=("copies",)),
+    "anything": Play(200, n=(6, 150), d=(1, 12)),
+    # The removed originals pull one way, and a cluster that the threshold barely sees pulls the other.
+    "at the threshold": Play(
+        170,
+        n=(8, 300),
+        d=(1, 10),
+        eta=((0.004, 0.06), (0.02, 0.15), (0.1, 0.5)),
+        originals=("tail", "tail", "tail+bulk"),
+        removal=("opposite",),
+        attack=("cluster", "cluster", "cluster", "decoy", "decoy", "camouflaged", "ramp", "scales"),
+        level=(_JUST_UNDER, _JUST_OVER, (1, 1.3), (1.1, 2), (1.1, 2), (1.5, 5), (4, 50)),
+        full_strength=True,
+    ),
+    # The clean points carry all the variance that they can, so a needless or misdirected step harms them.
+    "tempting": Play(
+        130,
+        n=(5, 120),
+        d=(1, 8),
+        eta=((0.03, 0.2), (0.2, 0.5), (0.35, 0.5)),
+        originals=("hollow", "kept-tail", "two-point", "hollow+bulk", "kept-tail+bulk"),
+        removal=("central", "central", "opposite", "same-side"),
+        attack=("cluster", "cluster", "decoy", "two-sided", "ramp", "copies", "scales"),
+        level=(_JUST_OVER, (0.05, 1), (0.4, 1), (1, 2), (1, 30)),
+        full_strength=True,
+    ),
+    "near one half": Play(40, n=(5, 200), d=(1, 6), eta=((0.4, 0.5), (0.5, 0.5)), full_strength=True),
+    "high dimension": Play(
+        75,
+        n=(0.7, 4),
+        d=(12, 120),
+        eta=((0.02, 0.12), (0.08, 0.35)),
+        originals=_SPREAD_OUT,
+        removal=("opposite", "opposite", "central"),
+        attack=(*_HIDDEN, "orthogonal"),
+        level=((1, 2), (1.2, 5), (3, 100)),
+        heading=("diagonal", *HEADINGS),
+        full_strength=True,
+        points_per_dimension=True,
+    ),
+    "very high dimension": Play(
+        8,
+        n=(1.1, 2),
+        d=(190, 340),
+        eta=((0.05, 0.25),),
+        originals=("isotropic", "corners", "tail+bulk"),
+        removal=("opposite",),
+        attack=("cluster", "own-norm"),
+        level=((1.2, 3), (3, 60)),
+        heading=("diagonal", "diagonal", "random", "any-axis"),
+        full_strength=True,
+        points_per_dimension=True,
+    ),
+    "wide": Play(20, n=(3, 40), d=(20, 150), attack=_FEW_STEPS),
+    "very wide": Play(2, n=(5, 16), d=(520, 1100), attack=("cluster", "far"), level=((3, 1e4),), full_strength=True),
+    "many steps": Play(
+        25,
+        n=(30, 400),
+        d=(1, 20),
+        eta=((0.1, 0.45),),
+        attack=("ladder", "ladder", "orthogonal", "scattered", "near-ties"),
+        level=((2, 1e4),),
+        full_strength=True,
+    ),
+    "very many steps": Play(
+        1, n=(2800, 3000), d=(1, 1), eta=((0.42, 0.44),), attack=("ladder",), level=((1e8, 1e10),), full_strength=True
+    ),
+    "large n": Play(18, n=(500, 12_000), d=(1, 8), eta=((0.003, 0.1), (0.05, 0.4)), attack=_FEW_STEPS),
+    "very large n": Play(
+        4,
+        n=(20_000, 110_000),
+        d=(1, 2),
+        eta=((0.01, 0.3),),
+        originals=("tail", "tail", "gaussian"),
+        removal=("opposite",),
+        attack=("cluster", "decoy"),
+        level=((1.2, 3), (3, 1e4)),
+        full_strength=True,
+    ),
+    "extreme magnitudes": Play(
+        90,
+        n=(3, 60),
+        d=(1, 6),
+        attack=("extreme", "extreme", "far", "far", "far", "ladder", "near-ties", "decoy", "cluster"),
+        extreme=True,
+    ),
+    "awkward eta": Play(
+        17,
+        n=(20, 200),
+        d=(1, 3),
+        eta=((0.005, 0.05), (0.02, 0.4)),
+        attack=("far", "ladder", "cluster"),
+        level=((10, 1e6),),
+        full_strength=True,
+        awkward_eta=True,
+    ),
+}

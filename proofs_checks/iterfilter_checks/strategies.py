@@ -1,0 +1,71 @@
+"""Hypothesis strategies for corrupted data with known ground truth. Every instance meets Assumption ②."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from hypothesis import strategies as st
+from hypothesis import target
+from hypothesis.extra.numpy import arrays
+
+from iterfilter.arithmetic import Array
+from iterfilter.errors import InvalidParameter
+from iterfilter_checks.adversaries.plays import PLAYS
+from iterfilter_checks.adversaries.territory import Territory
+from iterfilter_checks.claim import Claim
+from iterfilter_checks.instance import Instance
+from iterfilter_checks.lemmas.verdict import Verdict
+
+__all__ = ["dense_instances", "instances", "steer", "weights_in_k"]
+
+_PLAYS = [play for play in PLAYS.values() if not play.awkward_eta for _ in range(play.share // 15)]
+_TRIES = 20
+
+
+@st.composite
+def instances(draw: st.DrawFn, claim: Claim | None = None, *, extreme: bool = False) -> Instance:
+    """The oracle's adversaries within a claim, but for its few largest cases, with σ as tight as it can be.
+
+    By default magnitudes are ordinary, σ > 0, and rounding is small against the bound. `extreme` lifts all three.
+    """
+    territory = Territory(claim or Claim(), for_candidate=not extreme)
+    rng = draw(st.randoms(note_method_calls=False))
+    for _ in range(_TRIES):
+        recipe = rng.choice([play for play in _PLAYS if extreme or not play.extreme]).draw(rng, territory)
+        if recipe is not None:
+            instance = recipe.build(territory)
+            if instance.meets_assumption_2 if extreme else territory.admits(instance):
+                return instance
+    raise InvalidParameter(f"no instance that can be judged was found within {claim}")
+
+
+@st.composite
+def dense_instances(draw: st.DrawFn) -> Instance:
+    """A few points, each coordinate any finite float that Hypothesis likes."""
+    n, d = draw(st.integers(1, 8)), draw(st.integers(1, 3))
+    f = draw(st.integers(0, (n - 1) // 2))
+    originals = draw(arrays(np.float64, (n, d), elements=st.floats(-1e300, 1e300)))
+    bad = draw(arrays(np.float64, (f, d), elements=st.floats(allow_nan=False, allow_infinity=False)))
+    return Instance(np.vstack([bad, originals[f:]]), range(f), removed=originals[:f])
+
+
+@st.composite
+def weights_in_k(draw: st.DrawFn, instance: Instance, gamma: float) -> Array:
+    """Weights in K_γ that no run need reach. The mass is taken at random, from one end, or from clean points first."""
+    rng = np.random.default_rng(draw(st.integers(0, 2**16)))
+    keys: list[Array] = [rng.random(instance.n), instance.X[:, 0], -instance.X[:, 0], instance.is_bad, ~instance.is_bad]
+    order = np.argsort(keys[draw(st.integers(0, len(keys) - 1))], kind="stable")
+    bites = rng.random(instance.n) if draw(st.booleans()) else np.ones(instance.n)
+    budget = gamma * instance.n * draw(st.floats(0, 1)) * (1 - 1e-9)
+    kept: Array = np.empty(instance.n)
+    kept[order] = 1 - np.diff(np.minimum(np.cumsum(bites), budget), prepend=0).clip(0, 1)
+    return kept * float(1 / instance.n)
+
+
+def steer(verdicts: Iterable[Verdict]) -> None:
+    """Inside a Hypothesis test, `target()` each check's nearest approach to its bound."""
+    nearest: dict[str, float] = {}
+    for verdict in verdicts:
+        if verdict.comparisons and verdict.comparisons[0].relation != "=" and (ratio := verdict.ratio) is not None:
+            nearest[verdict.id] = max(nearest.get(verdict.id, 0), min(ratio, 1e6))
+    for check, ratio in nearest.items():
+        target(ratio, label=check)
