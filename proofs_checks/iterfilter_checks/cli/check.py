@@ -1,0 +1,59 @@
+"""`iterfilter check`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from iterfilter_checks.claim import Claim
+from iterfilter_checks.cli import options
+from iterfilter_checks.oracle import catalogue
+from iterfilter_checks.oracle.campaign import DEEP_CALLS, DEFAULT_CALLS, check
+from iterfilter_checks.oracle.cases import CASE_DIRECTORY, read_known_failures
+from iterfilter_checks.oracle.export import report_json, report_junit
+from iterfilter_checks.oracle.render import report_text
+from iterfilter_checks.tables import text_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_candidate(parser)
+    add = parser.add_argument
+    add("--seed", type=int, default=0, help="the same seed gives the same cases (default 0)")
+    add("--calls", type=int, default=DEFAULT_CALLS, metavar="N", help="the most calls to make (default %(default)s)")
+    add("--deep", dest="calls", action="store_const", const=DEEP_CALLS, help=f"make {DEEP_CALLS} calls")
+    add("--fail-fast", action="store_true", help="stop searching at the first violation")
+    add(
+        "--only", type=lambda ids: ids.replace(",", " ").split(), action="extend", metavar="ID,ID", help="select checks"
+    )
+    add("--known", action="append", default=[], metavar="ID=REASON", help="a check that may fail; can be repeated")
+    add("--known-file", metavar="FILE", help="the same, from a JSON file")
+    add("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
+    add("--save-to", default=CASE_DIRECTORY, metavar="DIR", help="where failing cases go (default %(default)s)")
+    add("--list", action="store_true", help="list the check ids and exit")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.list:
+        print(text_table([("check", "what must hold"), *catalogue.CHECKS.items()]))
+        return 0
+    known = read_known_failures(args.known_file) if args.known_file else {}
+    known |= {id.strip(): reason for id, _, reason in (entry.partition("=") for entry in args.known)}
+    report = check(
+        options.candidate(args),
+        Claim(**options.claim_options(args)),
+        seed=args.seed,
+        calls=args.calls,
+        only=args.only,
+        known_failures=known,
+        time_limit=args.time_limit,
+        fail_fast=args.fail_fast,
+    )
+    target = options.candidate_as_typed(args)
+    try:
+        report.save_cases(args.save_to)
+    except OSError as error:  # the report matters more than its files
+        report.notes.append(f"the failing cases could not be saved: {error}")
+    print(json.dumps(report_json(report), allow_nan=False) if args.json else report_text(report, target))
+    if args.junit:
+        args.junit.parent.mkdir(parents=True, exist_ok=True)
+        args.junit.write_bytes(report_junit(report, target))
+    return report.exit_status

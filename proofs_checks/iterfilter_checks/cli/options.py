@@ -1,0 +1,43 @@
+"""Arguments that several commands share."""
+
+import argparse
+import shlex
+from dataclasses import fields
+from typing import Any
+
+from iterfilter.errors import InvalidParameter
+from iterfilter_checks.claim import Claim
+from iterfilter_checks.oracle.candidates import Command, Target
+from iterfilter_checks.oracle.patience import DEFAULT_SECONDS
+
+
+def add_candidate(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("target", nargs="?", metavar="TARGET", help="a Python function: FILE.py:NAME or MODULE:NAME")
+    parser.add_argument("--command", help='instead, a program that speaks the JSON-lines protocol: "node filter.js"')
+    parser.add_argument(
+        "--time-limit",
+        type=float,
+        default=DEFAULT_SECONDS,
+        metavar="SECONDS",
+        help="for each call (default %(default)s)",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+    group = parser.add_argument_group("the claim (by default the full theorem, in float64)")
+    for option in fields(Claim):
+        kind = option.metadata["kind"]
+        accepts: dict[str, Any] = {"choices": kind} if isinstance(kind, tuple) else {"type": kind, "metavar": "N"}
+        group.add_argument(f"--{option.name.replace('_', '-')}", help=option.metadata["meaning"], **accepts)
+
+
+def candidate(args: argparse.Namespace) -> Target:
+    if (args.target is None) == (args.command is None):
+        raise InvalidParameter('name one candidate: FILE.py:NAME, MODULE:NAME or --command "PROGRAM ARGUMENTS"')
+    return Command(args.command) if args.target is None else str(args.target)
+
+
+def candidate_as_typed(args: argparse.Namespace) -> str:
+    return shlex.join(["--command", args.command] if args.target is None else [args.target])
+
+
+def claim_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {option.name: value for option in fields(Claim) if (value := getattr(args, option.name)) is not None}

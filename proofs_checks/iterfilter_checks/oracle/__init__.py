@@ -1,0 +1,1 @@
+"""Run a candidate on the adversaries' instances, judge what it returns, shrink what fails, and report."""

@@ -1,0 +1,167 @@
+"""`check`: a whole run of the oracle against one candidate."""
+
+from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
+from os import PathLike
+from random import Random
+
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from iterfilter import validation
+from iterfilter.errors import InvalidParameter
+from iterfilter_checks.claim import Claim
+from iterfilter_checks.lemmas.comparison import Outcome
+from iterfilter_checks.lemmas.judge import require_known, supplies
+from iterfilter_checks.oracle import catalogue
+from iterfilter_checks.oracle.candidates import Command, Target, candidate_for
+from iterfilter_checks.oracle.examiner import Examiner
+from iterfilter_checks.oracle.findings import LEAST_CALLS, Finding, investigate
+from iterfilter_checks.oracle.ledger import Ledger
+from iterfilter_checks.oracle.patience import DEFAULT_SECONDS
+from iterfilter_checks.oracle.report import CheckResult, Report, Status
+from iterfilter_checks.oracle.search import Search
+
+DEFAULT_CALLS = 2_000
+DEEP_CALLS = 20_000
+_DIAGNOSIS_CALLS = 350  # held back from the search, or a quarter of a small budget
+_LOST_SECONDS_PER_CALL = 0.01  # what hangs and crashes may cost, over the whole budget
+
+
+def check(
+    candidate: Target,
+    claim: Claim | None = None,
+    *,
+    seed: int = 0,
+    calls: int = DEFAULT_CALLS,
+    only: Collection[str] | None = None,
+    known_failures: Mapping[str, str] | None = None,
+    time_limit: float = DEFAULT_SECONDS,
+    fail_fast: bool = False,
+    save_to: str | PathLike[str] | None = None,
+) -> Report:
+    """Run the adversaries against a function, a 'FILE.py:NAME' or a Command, calling it at most `calls` times.
+
+    `only` selects checks by id. `known_failures` maps the ids that may fail to the reasons. `time_limit` is in seconds
+    for each call. `fail_fast` ends the search at the first violation. `save_to` is a directory for the failing cases.
+    """
+    known = validated_known_failures(known_failures, only)
+    if not isinstance(seed, int) or seed < 0:
+        raise InvalidParameter(f"seed must be a whole number, at least 0, not {seed!r}")
+    if not isinstance(calls, int) or calls < 1:
+        raise InvalidParameter(f"calls must be a whole number, at least 1, not {calls!r}")
+    if not isinstance(claim, Claim | None):
+        raise InvalidParameter(f"claim must be a Claim, such as Claim(threshold=9), not {claim!r:.60}")
+
+    ledger = Ledger({id for id in (catalogue.CHECKS if only is None else only) if id not in known})
+    with candidate_for(candidate) as running, threadpool_limits(1):
+        examiner = Examiner(running, claim or Claim(), validated_seconds(time_limit))
+        rng = Random(seed)
+        stopped = _search(examiner, ledger, rng, calls, fail_fast)
+        findings = list(_findings(examiner, ledger, rng, calls))
+    results = {id: _result(id, examiner, ledger, only, known) for id in catalogue.CHECKS}
+    notes = [*stopped, *_notes(examiner, ledger, results, known)]
+    report = Report(
+        running.name, examiner.claim, ledger.depth, seed, ledger.cases, examiner.calls, results, findings, notes
+    )
+    if save_to is not None:
+        report.save_cases(save_to)
+    return report
+
+
+def validated_known_failures(known: Mapping[str, str] | None, only: Collection[str] | None) -> dict[str, str]:
+    if not isinstance(known, Mapping | None) or not all(isinstance(why, str) and why for why in (known or {}).values()):
+        raise InvalidParameter(
+            "known failures must map each check id to a reason, as in {'overflow': 'we stop at 1e30'}"
+        )
+    require_known("check", [*(known or ())], catalogue.CHECKS)
+    require_known("check", only or (), catalogue.CHECKS)
+    return dict(known or {})
+
+
+def validated_seconds(time_limit: object) -> float:
+    seconds = float(validation.non_negative("the time limit", time_limit))
+    if not 0.001 <= seconds <= 86_400:
+        raise InvalidParameter(f"the time limit must be from 0.001 to 86400 seconds, not {time_limit}")
+    return seconds
+
+
+def _search(examiner: Examiner, ledger: Ledger, rng: Random, calls: int, fail_fast: bool) -> list[str]:
+    """Fill the ledger. Returns a note if that had to end early."""
+    budget = calls - min(_DIAGNOSIS_CALLS, calls // 4)
+    patience = _LOST_SECONDS_PER_CALL * max(calls, DEFAULT_CALLS) * examiner.patience.seconds / DEFAULT_SECONDS
+    search = Search(examiner.territory, rng.getrandbits(64), "eta" in examiner.candidate.parameters.passed)
+    with tqdm(islice(search.instances(), budget), total=budget, unit=" cases", leave=False, disable=None) as instances:
+        for instance in instances:
+            trial = examiner.examine(instance, rng.randrange(2**31))
+            ledger.record(trial)
+            search.learn(trial)
+            if examiner.calls >= budget or (fail_fast and ledger.failures):
+                break
+            if examiner.patience.lost > patience:
+                return [f"stopped after {ledger.cases} of {budget} cases, as hangs or crashes were taking too long"]
+    return []
+
+
+def _findings(examiner: Examiner, ledger: Ledger, rng: Random, calls: int) -> Iterator[Finding]:
+    causes = ledger.causes()
+    for done, (symptom, failures) in enumerate(causes.items()):
+        left = min(calls - examiner.calls, 2 * _DIAGNOSIS_CALLS)
+        share = min(left, max(left // (len(causes) - done), 2 * LEAST_CALLS))
+        finding = investigate(examiner, symptom, failures, share, rng, ledger.wanted)
+        if finding.id != symptom.charged_to:  # shrinking found the same failure on an ordinary instance
+            ledger.counts[finding.id][Outcome.VIOLATED] += 1
+        yield finding
+
+
+def _result(
+    id: str, examiner: Examiner, ledger: Ledger, only: Collection[str] | None, known: Mapping[str, str]
+) -> CheckResult:
+    counts, nearest = ledger.counts[id], ledger.nearest.get(id)
+    if only is not None and id not in only:
+        return CheckResult(id, Status.NOT_RUN, type(counts)(), reason="not selected")
+    if counts[Outcome.VIOLATED]:
+        return CheckResult(id, Status.KNOWN if id in known else Status.VIOLATED, counts, nearest, known.get(id, ""))
+    if any(outcome.passed for outcome in +counts):
+        return CheckResult(id, Status.HOLDS, counts, nearest)
+
+    lemma, excuse = catalogue.LEMMAS.get(id), ""
+    if lemma is not None:
+        excuse = catalogue.excuse(lemma, examiner.claim, ledger.depth)
+    elif id == "input-unchanged" and isinstance(examiner.candidate.target, Command):
+        excuse = "a command gets its own copy"
+    elif id in catalogue.REGIMES and id not in ledger.regimes:
+        excuse = "no such instance was put to this candidate"
+    if excuse or id in known:
+        return CheckResult(
+            id, Status.NOT_RUN if only is None or id in known else Status.UNJUDGED, counts, reason=excuse or known[id]
+        )
+    shallow = lemma is not None and not supplies(ledger.depth, lemma)
+    reason = (
+        f"the claim needs {lemma.needs}, and none were returned" if lemma and shallow else "no case could be decided"
+    )
+    return CheckResult(id, Status.UNJUDGED, counts, reason=reason)
+
+
+def _notes(
+    examiner: Examiner, ledger: Ledger, results: Mapping[str, CheckResult], known: Collection[str]
+) -> Iterator[str]:
+    candidate, claim = examiner.candidate, examiner.claim
+    if claim.sigma == "unknown":
+        yield "the candidate is not told σ, so it is held to the wider bound for unknown σ"
+    if claim.sigma == "one":
+        yield "every instance had σ = 1"
+    if examiner.territory.max_eta < claim.max_eta:
+        most = examiner.territory.max_eta
+        yield f"threshold {claim.threshold:g} is at least C* only for η ≤ {most:.3g}, so no larger η was tried"
+    if ledger.failures and not {"eta", "f"} & set(candidate.parameters.passed):
+        yield "the candidate takes neither eta nor f; if it assumes an η, declare that as min_eta and max_eta"
+    if ledger.failures and candidate.parameters.defaulted:
+        yield f"left at their defaults: {', '.join(candidate.parameters.defaulted)}"
+    if skipped := ledger.counts["time-limit"][Outcome.UNDECIDED]:
+        yield f"after the first hang, {skipped} more cases were given up under a short limit and not judged"
+    if candidate.chatter.size:
+        last = candidate.chatter.last_lines(1)[-80:]
+        yield f"ignored {candidate.chatter.size:,} bytes of chatter on stdout, ending in {last!r}"
+    if unseen := [id for id in known if results[id].status is Status.HOLDS]:
+        yield f"listed as known failures, but not seen to fail this time: {', '.join(unseen)}"

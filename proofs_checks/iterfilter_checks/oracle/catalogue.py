@@ -1,0 +1,40 @@
+"""The checks that the oracle runs, by id, and when each applies."""
+
+from iterfilter_checks.claim import Claim
+from iterfilter_checks.lemmas import CLAIMS, CONFORMANCE
+from iterfilter_checks.lemmas.judge import demands, kind_of, supplies
+from iterfilter_checks.lemmas.lemma import Lemma
+
+BEHAVIOUR = {
+    "returns": "returns a value: no exception, exit, crash or None",
+    "time-limit": "returns within the time limit",
+    "shape": "the mean has d entries; weights have n, and directions d",
+    "finite": "no NaN or infinity comes back",
+    "input-unchanged": "X is left as it was",
+}
+REGIMES = {
+    "overflow": "every other check, at extreme magnitudes",
+    "eta-rounding": "every other check, where eta * n falls just short of f",
+}
+# The hull is a fact about sets of weights, on which a candidate has no bearing.
+LEMMAS = {id: lemma for id, lemma in (CLAIMS | CONFORMANCE).items() if id != "convex-hull"}
+_ON_THE_MEAN = {id: lemma.statement for id, lemma in LEMMAS.items() if lemma.needs == "mean"}
+CHECKS = BEHAVIOUR | _ON_THE_MEAN | REGIMES | {id: lemma.statement for id, lemma in LEMMAS.items()}
+
+
+def lemmas_for(claim: Claim, depth: str) -> list[Lemma]:
+    """Those that can be judged from an output of this depth."""
+    return [lemma for lemma in LEMMAS.values() if supplies(depth, lemma) and not excuse(lemma, claim, depth)]
+
+
+def excuse(lemma: Lemma, claim: Claim, depth: str) -> str:
+    """Why the candidate is not held to this lemma; empty if it is, even if its output is too shallow to tell."""
+    kind = kind_of(claim, depth)
+    promised = {"estimator": "mean", "filter": "weights", "literal": "steps"}[kind]
+    if not supplies(depth, lemma) and not supplies(promised, lemma):
+        return f"no {lemma.needs} were returned"
+    if not demands(kind, lemma):
+        return f"the claim is not of kind {lemma.kind}"
+    if claim.sigma == "unknown" and (lemma.id == "loop-condition" or (lemma.id == "inv" and depth != "steps")):
+        return "σ is unknown"
+    return ""

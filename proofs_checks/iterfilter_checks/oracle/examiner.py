@@ -1,0 +1,129 @@
+"""Put one instance to a candidate, and judge what comes back."""
+
+import dataclasses
+import math
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from gmpy2 import mpq
+
+from iterfilter_checks.adversaries.territory import Territory
+from iterfilter_checks.claim import Claim
+from iterfilter_checks.enclosures.interval import float_above
+from iterfilter_checks.instance import Instance
+from iterfilter_checks.lemmas.comparison import Outcome
+from iterfilter_checks.lemmas.judge import judge
+from iterfilter_checks.lemmas.run import Run
+from iterfilter_checks.lemmas.verdict import Verdict, Verdicts
+from iterfilter_checks.oracle import catalogue
+from iterfilter_checks.oracle.call import Call, Reply
+from iterfilter_checks.oracle.candidates import Candidate, Command
+from iterfilter_checks.oracle.patience import RETRY_FACTOR, Patience
+
+CLEAR_EXCESS = 1.15  # a counterexample that barely fails convinces nobody
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`regime` is the id that answers for this instance's failures, if it is not an ordinary instance."""
+
+    instance: Instance
+    seed: int
+    reply: Reply
+    verdicts: Verdicts
+    regime: str | None
+
+    def charged_to(self, verdict: Verdict) -> str:
+        return verdict.id if verdict.id == "time-limit" else self.regime or verdict.id
+
+    def violation(self, id: str) -> Verdict | None:
+        return next((verdict for verdict in self.verdicts.violations if verdict.id == id), None)
+
+    def excess(self, id: str) -> float:
+        """How many times over its bound this check is; infinite where there is no such number."""
+        verdict = self.violation(id)
+        return verdict.ratio if verdict and verdict.ratio and id in ("theorem", "stopping-rule") else math.inf
+
+
+class Examiner:
+    def __init__(self, candidate: Candidate, claim: Claim, seconds: float) -> None:
+        self.candidate, self.declared = candidate, claim
+        self.claim = dataclasses.replace(claim, sigma=claim.sigma or _sigma_implied(candidate, claim))
+        self.territory = Territory(self.claim)
+        self.patience = Patience(seconds)
+        self.calls = 0
+
+    def arguments(self, instance: Instance, seed: int) -> dict[str, Any]:
+        """What the candidate is given besides X."""
+        known = self.claim.sigma != "unknown"
+        values = {
+            "eta": instance.eta,
+            "sigma": instance.sigma if known else None,
+            "variance": float_above(instance.variance) if known else None,
+            "f": instance.f,
+            "threshold": float_above(self.claim.threshold_at(mpq(instance.f, instance.n))) if known else None,
+            "seed": seed,
+        }
+        return {name: values[name] for name in self.candidate.parameters.passed}
+
+    def examine(self, instance: Instance, seed: int, seconds: float | None = None) -> Trial:
+        """A time-out is a violation if it outlasts a retry, or the `seconds` given. Otherwise it is undecided."""
+        certain = seconds is not None
+        seconds = seconds or self.patience.limit(instance)
+        reply = self._call(instance, seed, seconds)
+        if reply.failed == "time-limit" and not certain and not self.patience.hang_confirmed:
+            self.candidate.stop()  # the interruption may have left it in any state
+            seconds *= RETRY_FACTOR
+            reply = self._call(instance, seed, seconds)
+            certain = self.patience.hang_confirmed = reply.failed == "time-limit"
+
+        if reply.failed == "time-limit":
+            outcome = Outcome.VIOLATED if certain else Outcome.UNDECIDED
+            verdicts = [Verdict("time-limit", outcome, note=f"no answer within {seconds:.3g} s")]
+        else:
+            verdicts = self._behaviour(reply)
+        if reply.output is not None:
+            verdicts += judge(
+                Run(instance, reply.output, self.claim), catalogue.lemmas_for(self.claim, reply.output.depth)
+            )
+        return Trial(instance, seed, reply, Verdicts(verdicts), self.regime(instance))
+
+    def regime(self, instance: Instance) -> str | None:
+        regime = self.territory.regime(instance)
+        return None if regime == "eta-rounding" and "eta" not in self.candidate.parameters.passed else regime
+
+    def _call(self, instance: Instance, seed: int, seconds: float) -> Reply:
+        X = instance.X.astype(self.claim.dtype, copy=False)
+        self.calls += 1
+        started = time.monotonic()
+        restarted = not self.candidate.running
+        reply = self.candidate.call(Call(X, instance.layout, self.arguments(instance, seed), seed, seconds))
+        elapsed = time.monotonic() - started
+        if reply.failed != "time-limit" and not restarted:
+            self.patience.note_finished(instance, elapsed)
+        elif reply.failed != "time-limit" or self.patience.hang_confirmed:
+            self.patience.lost += elapsed
+        if reply.output is not None and reply.output.mean is None:
+            return Reply(failed="shape", message="weights or steps came back, but no mean")
+        return reply
+
+    def _behaviour(self, reply: Reply) -> list[Verdict]:
+        verdicts = [Verdict("time-limit", Outcome.HOLDS)]
+        for id in ("returns", "shape", "finite"):
+            if reply.failed == id:
+                return [*verdicts, Verdict(id, Outcome.VIOLATED, note=reply.message)]
+            verdicts.append(Verdict(id, Outcome.HOLDS))
+        if reply.changed_input:
+            verdicts.append(Verdict("input-unchanged", Outcome.VIOLATED, note="X was modified in place"))
+        elif not isinstance(self.candidate.target, Command):
+            verdicts.append(Verdict("input-unchanged", Outcome.HOLDS))
+        return verdicts
+
+
+def _sigma_implied(candidate: Candidate, claim: Claim) -> str:
+    names = {*candidate.parameters.passed, *candidate.parameters.defaulted}
+    if names & {"sigma", "variance"}:
+        return "known"
+    # A threshold without σ means something only where σ = 1.
+    return "one" if "threshold" in names or (claim.threshold, claim.threshold_factor) != (None, None) else "unknown"

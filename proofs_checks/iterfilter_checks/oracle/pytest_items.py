@@ -1,0 +1,57 @@
+"""The oracle as pytest items."""
+
+import functools
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+import pytest
+
+from iterfilter.errors import IterfilterError
+from iterfilter_checks.claim import Claim
+from iterfilter_checks.oracle import catalogue
+from iterfilter_checks.oracle.campaign import check, validated_known_failures
+from iterfilter_checks.oracle.candidates import Target
+from iterfilter_checks.oracle.cases import CASE_DIRECTORY
+from iterfilter_checks.oracle.render import finding_text, printable, tally
+from iterfilter_checks.oracle.report import Report, Status
+
+
+def conformance_tests(
+    candidate: Target,
+    claim: Claim | None = None,
+    *,
+    only: Collection[str] | None = None,
+    known_failures: Mapping[str, str] | None = None,
+    **options: Any,
+) -> Callable[..., None]:
+    """A test function with one item for each check id. Assign it to a name that starts with `test_`.
+
+    The options are those of `check`. The oracle runs once in each process, when the first item needs it.
+    """
+    validated_known_failures(known_failures, only)
+    options.setdefault("save_to", CASE_DIRECTORY)
+
+    @functools.cache
+    def report() -> Report | IterfilterError:
+        try:
+            return check(candidate, claim, only=only, known_failures=known_failures, **options)
+        except IterfilterError as error:
+            return error
+
+    @pytest.mark.parametrize("check_id", [id for id in catalogue.CHECKS if only is None or id in only])
+    def test(check_id: str) -> None:
+        outcome = report()
+        if isinstance(outcome, IterfilterError):
+            pytest.fail(str(outcome), pytrace=False)
+        result = outcome.checks[check_id]
+        if result.status is Status.NOT_RUN:
+            pytest.skip(result.reason)
+        if result.status is Status.KNOWN:
+            pytest.xfail(result.reason)
+        if result.status is not Status.HOLDS:
+            findings = outcome.findings_on(check_id)
+            details = [finding_text(f) if f.id == check_id else f"the same cause as {f.id}" for f in findings]
+            message = "\n\n".join([f"{check_id}: {result.reason or tally(result)}", *details])
+            pytest.fail(printable(message), pytrace=False)
+
+    return test

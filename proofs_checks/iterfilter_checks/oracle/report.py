@@ -1,0 +1,79 @@
+"""The oracle's result, as data."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+from os import PathLike
+
+from iterfilter_checks.claim import Claim
+from iterfilter_checks.lemmas.comparison import Outcome
+from iterfilter_checks.oracle.findings import Finding
+
+
+class Status(StrEnum):
+    HOLDS = "holds"
+    VIOLATED = "VIOLATED"
+    KNOWN = "known failure"
+    UNJUDGED = "NOT JUDGED"
+    NOT_RUN = "not run"
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """`counts` are of cases. `nearest` is the greatest ratio of the left side to the bound."""
+
+    id: str
+    status: Status
+    counts: Counter[Outcome]
+    nearest: float | None = None
+    reason: str = ""  # why it was not run or not judged, or is known to fail
+
+    @property
+    def decided(self) -> int:
+        return sum(k for outcome, k in self.counts.items() if outcome.passed or outcome is Outcome.VIOLATED)
+
+
+@dataclass(frozen=True)
+class Report:
+    """`calls` is how often the candidate ran: the `cases`, and then shrinking and diagnosis."""
+
+    candidate: str
+    claim: Claim
+    depth: str
+    seed: int
+    cases: int
+    calls: int
+    checks: dict[str, CheckResult]
+    findings: list[Finding]
+    notes: list[str]
+
+    @property
+    def ok(self) -> bool:
+        """Nothing was violated, bar known failures, and every selected check decided at least one case."""
+        return self.exit_status == 0
+
+    @property
+    def exit_status(self) -> int:
+        statuses = {check.status for check in self.checks.values()}
+        if Status.VIOLATED in statuses:
+            return 1
+        return 2 if Status.UNJUDGED in statuses or Status.HOLDS not in statuses else 0
+
+    def findings_on(self, id: str) -> list[Finding]:
+        return [finding for finding in self.findings if id in (finding.id, *finding.also)]
+
+    def save_cases(self, directory: str | PathLike[str]) -> None:
+        for finding in self.findings:
+            finding.save(directory)
+
+    def __str__(self) -> str:
+        from iterfilter_checks.oracle.render import report_text
+
+        return report_text(self)
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from iterfilter_checks.oracle.render import report_html
+
+        return report_html(self)

@@ -1,0 +1,159 @@
+"""A failing case as a test that can be pasted, and that needs only NumPy."""
+
+import keyword
+import os
+import textwrap
+from pathlib import Path
+
+import numpy as np
+
+from iterfilter_checks.enclosures.interval import float_above, to_float
+from iterfilter_checks.lemmas.verdict import Verdict
+from iterfilter_checks.oracle.candidates import PROTOCOL_VERSION, Command, Target
+from iterfilter_checks.oracle.examiner import Examiner, Trial
+from iterfilter_checks.oracle.loading import import_root
+
+_LAYOUTS = {"C": "", "F": "X = np.asfortranarray(X)", "strided": "X = X.repeat(2, 0).repeat(2, 1)[::2, ::2]"}
+_COVARIANCE = "np.atleast_2d(np.cov(X[w > 0].T, aweights=w[w > 0], bias=True))"
+_TOP_VARIANCE = f"np.linalg.eigvalsh({_COVARIANCE})[-1]"
+_SCORES = "tau = ((X - np.average(X, 0, w)) @ v) ** 2 * (w > 0)"
+
+# What each check asserts, after the call. `slack` is the allowance for rounding.
+_ON_THE_RESULT = {
+    "returns": "assert out is not None",
+    "time-limit": "signal.alarm(0)",
+    "shape": "assert [*map(np.shape, arrays)] == [(d,)] + [(n,)] * (weights is not None) + [(d,), (n,)] * len(steps)",
+    "finite": "assert all(np.isfinite(np.asarray(a, dtype=float)).all() for a in arrays)",
+    "input-unchanged": "assert np.array_equal(X, before)",
+    "theorem": "assert np.hypot.reduce(np.append(np.asarray(mean) - {true_mean}, 0)) <= {right} + {slack}",
+    "weighted-mean": "assert np.hypot.reduce(np.append(np.asarray(mean) - np.average(X, 0, w), 0)) <= {slack}",
+    "stopping-rule": f"assert {_TOP_VARIANCE} ** 0.5 <= {{right}} + {{slack}}",
+    "iteration-bound": "assert len(steps) <= {right}",
+    "final-weights": "assert any(abs(w - other).max() <= {slack} for other in iterates[{eligible}:])",
+}
+_ON_EACH_ITERATE = {
+    "weight-box": "assert w.min() >= 0 and (w <= earlier * (1 + 1e-6)).all()",
+    "inv": "assert (1 / n - w)[~bad].sum() <= (1 / n - w)[bad].sum() + {slack}",
+    "mass": "assert 1 - w.sum() <= {right} + {slack}",
+}
+_ON_EACH_STEP = {
+    "progress": "assert np.count_nonzero(after) < np.count_nonzero(w)",
+    "safety": f"{_SCORES}\nif (w * tau)[~bad].sum() < (w * tau)[bad].sum():\n"
+    "    assert (w - after)[~bad].sum() < (w - after)[bad].sum() + {slack}",
+    "update-rule": f"{_SCORES}\nassert (abs(after - (1 - tau / tau.max()) * w) <= {{slack}} * w).all()",
+    "loop-condition": f"assert {_TOP_VARIANCE} ** 0.5 >= {{left}} - {{slack}}",
+    "score-identity": f"assert v @ {_COVARIANCE} @ v / (v @ v) >= {{share}} * {_TOP_VARIANCE}",
+}
+_PARTS = """\
+def part(whole, name):
+    value = whole.get(name) if isinstance(whole, dict) else getattr(whole, name, None)
+    return None if callable(value) else value
+mean, weights, steps = part(out, "mean"), part(out, "weights"), part(out, "steps")
+steps = [(part(s, "direction"), part(s, "weights")) for s in steps] if np.iterable(steps) else []"""
+_ITERATES = "iterates = [np.full(n, 1 / n)] + [np.asarray(w, dtype=float) for _, w in steps]"
+_RETURNED = "w = iterates[-1] if weights is None else np.asarray(weights, dtype=float)"
+
+
+def reproduction(examiner: Examiner, trial: Trial, verdict: Verdict, randomised: bool) -> str:
+    instance, dtype = trial.instance, examiner.claim.dtype
+    check = "theorem" if verdict.id == "breakdown" else verdict.id
+    verdict = trial.violation(check) or verdict
+    arguments = examiner.arguments(instance, trial.seed)
+    header, call = _header_and_call(examiner, arguments)
+    rows = (
+        ",\n    ".join(str(row) for row in instance.X.tolist())
+        if instance.X.size > 12
+        else str(instance.X.tolist())[1:-1]
+    )
+    body = [f"X = np.array([{rows}]{', dtype=np.float32' * (dtype == 'float32')})", _LAYOUTS[instance.layout]]
+    if randomised:
+        body.append(f"np.random.seed({trial.seed})")
+    if check == "input-unchanged":
+        body.append("before = X.copy()")
+    if check == "time-limit":
+        header.insert(0, "import signal")
+        body.append("def out_of_time(*_):\n    raise TimeoutError\nsignal.signal(signal.SIGALRM, out_of_time)")
+        body.append(f"signal.alarm({int(np.ceil(examiner.patience.seconds))})")
+    body += [f"out = {call}", *_assertion(check, trial, verdict, examiner)]
+    code = "\n".join(filter(None, body))
+    return "\n".join([*header, "", f"def test_{check.replace('-', '_')}():", textwrap.indent(code, "    "), ""])
+
+
+def _assertion(check: str, trial: Trial, verdict: Verdict, examiner: Examiner) -> list[str]:
+    instance = trial.instance
+    values: dict[str, object] = {"true_mean": instance.true_mean.tolist()}
+    values["eligible"] = 0 if examiner.claim.sigma == "unknown" else -1
+    if verdict.comparisons:
+        comparison = verdict.comparisons[0]
+        left, right = comparison.sides
+        values |= {
+            "left": to_float(left),
+            "right": float_above(right),
+            "slack": f"{1.1 * to_float(comparison.allowed):.2g}",
+        }
+        if check == "score-identity":
+            values["share"] = 1 - to_float(comparison.allowed / left)
+
+    if check in ("returns", "time-limit", "input-unchanged"):
+        return [_ON_THE_RESULT[check]]
+    if not trial.reply.wrapped:
+        plain = {
+            "shape": f"assert np.shape(out) == ({instance.d},)",
+            "finite": "assert np.isfinite(np.asarray(out)).all()",
+        }
+        return [plain.get(check) or _ON_THE_RESULT[check].format(**values).replace("(mean)", "(out)")]
+    lines = [_PARTS, "n, d = X.shape"]
+    if check in ("shape", "finite"):
+        lines.append("arrays = [mean] + [weights] * (weights is not None) + [a for step in steps for a in step]")
+    elif check != "theorem":
+        lines += [f"bad = np.isin(range(n), {instance.bad.tolist()})", _ITERATES, _RETURNED]
+    if check in _ON_EACH_ITERATE:
+        loop = "for earlier, w in [*zip(iterates, iterates[1:]), (iterates[0], w)]:"
+        if examiner.claim.sigma == "unknown" and verdict.step:  # later iterates promise nothing
+            loop = f"for earlier, w in zip(iterates, iterates[1:{verdict.step + 1}]):"
+        return [*lines, loop, textwrap.indent(_ON_EACH_ITERATE[check].format(**values), "    ")]
+    if check in _ON_EACH_STEP:
+        loop = "for w, (v, _), after in zip(iterates, steps, iterates[1:]):\n    v = np.asarray(v, dtype=float)"
+        return [*lines, loop, textwrap.indent(_ON_EACH_STEP[check].format(**values), "    ")]
+    return [
+        *lines,
+        _ON_THE_RESULT.get(check, "# This lemma holds for any weights. Please report the case.").format(**values),
+    ]
+
+
+def _header_and_call(examiner: Examiner, arguments: dict[str, object]) -> tuple[list[str], str]:
+    target = examiner.candidate.target
+    if isinstance(target, Command):
+        request = f'json.dumps({ {"version": PROTOCOL_VERSION, "id": 1} | arguments!r} | {{"X": X.tolist()}}) + "\\n"'
+        printed = f"subprocess.run({target.argv!r}, input={request}, stdout=subprocess.PIPE, text=True).stdout"
+        answers = f"""[json.loads(line[line.index("{{"):]) for line in {printed}.splitlines() if '"id"' in line]"""
+        return [
+            "import json",
+            "import subprocess",
+            "import numpy as np",
+        ], f'next((a for a in {answers} if "mean" in a), None)'
+    positional = examiner.candidate.parameters.positional
+    given = ", ".join(["X", *(repr(x) if name in positional else f"{name}={x!r}" for name, x in arguments.items())])
+    imports, name = _import_of(target)
+    return ["import numpy as np", *imports], f"{name}({given})"
+
+
+def _import_of(target: Target) -> tuple[list[str], str]:
+    if isinstance(target, str):
+        where, _, name = target.rpartition(":")
+        if not where.endswith(".py"):
+            return [f"from {where} import {name.partition('.')[0]}"], name
+        root, module = import_root(Path(where).resolve())
+        first = name.partition(".")[0]
+        if not all(map(_is_name, module.split("."))):
+            return ["import runpy", f"{first} = runpy.run_path({where!r})[{first!r}]"], name
+        path = [] if root == Path.cwd() else ["import sys", f"sys.path.insert(0, {os.path.relpath(root)!r})"]
+        return [*path, f"from {module} import {first}"], name
+    module, name = getattr(target, "__module__", None) or "__main__", getattr(target, "__qualname__", "")
+    if not _is_name(name):
+        return ["# `candidate` is the function that was checked."], "candidate"
+    return ([] if module == "__main__" else [f"from {module} import {name}"]), name
+
+
+def _is_name(text: str) -> bool:
+    return text.isidentifier() and not keyword.iskeyword(text)

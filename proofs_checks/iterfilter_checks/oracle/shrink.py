@@ -1,0 +1,65 @@
+"""Make a failing case as small and as round as it can be while it still fails in the same way."""
+
+from iterfilter_checks.instance import Instance
+from iterfilter_checks.oracle import simplify
+from iterfilter_checks.oracle.examiner import CLEAR_EXCESS, Examiner, Trial
+from iterfilter_checks.oracle.simplify import Changes
+
+_PASSES = (
+    simplify.fewer_columns,
+    simplify.fewer_rows,
+    simplify.plainer,
+    simplify.less_shifted,
+    simplify.tamer,
+    simplify.rounder,
+)
+_COST_OF_A_CALL = 20_000  # a probe of more entries than this is charged as several calls
+
+
+class Prober:
+    """Tries variants of one failure, within a budget of calls."""
+
+    def __init__(self, examiner: Examiner, failure: Trial, check: str, calls: int) -> None:
+        self.examiner, self.best, self.check, self.calls = examiner, failure, check, calls
+        self._least_excess = min(CLEAR_EXCESS, (1 + failure.excess(check)) / 2)
+        self._tried = {_fingerprint(failure.instance)}
+
+    def run(self, instance: Instance, seed: int) -> Trial:
+        self.calls -= 1 + instance.X.size // _COST_OF_A_CALL
+        brief = self.examiner.patience.limit(instance) if self.check == "time-limit" else None
+        return self.examiner.examine(instance, seed, brief)
+
+    def fails(self, trial: Trial) -> bool:
+        return trial.violation(self.check) is not None and trial.reply.cause == self.best.reply.cause
+
+    def variant(self, changes: Changes) -> Instance | None:
+        return simplify.variant(self.best.instance, changes, self.examiner.territory) if self.calls > 0 else None
+
+    def shrink(self, reserve: int) -> None:
+        """Repeat each pass while it helps, and all of them while any does, until only `reserve` calls are left."""
+        if self.examiner.claim.inliers == "gaussian":  # what is left of a sample would no longer be one
+            return
+        before = None
+        while before is not self.best:
+            before = self.best
+            for simpler in _PASSES:
+                while any(self.calls > reserve and self._adopt(changes) for changes in simpler(self.best.instance)):
+                    pass
+
+    def _adopt(self, changes: Changes) -> bool:
+        instance = self.variant(changes)
+        if instance is None or self.examiner.regime(instance) not in (None, self.best.regime):
+            return False
+        if _fingerprint(instance) in self._tried:
+            return False
+        self._tried.add(_fingerprint(instance))
+        trial = self.run(instance, self.best.seed)
+        if self.fails(trial) and trial.excess(self.check) >= self._least_excess:
+            self.best = trial
+        return self.best is trial
+
+
+def _fingerprint(instance: Instance) -> int:
+    removed = None if instance.removed is None else instance.removed.tobytes()
+    shape = instance.d, instance.f, instance.sigma, instance.layout
+    return hash((instance.X.tobytes(), instance.is_bad.tobytes(), removed, shape))
