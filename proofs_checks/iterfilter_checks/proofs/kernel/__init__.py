@@ -1,0 +1,1 @@
+"""The proof checker. It knows sums, induction and substitution, and nothing about filtering."""

@@ -1,0 +1,82 @@
+"""Turn formulas into polynomial arithmetic, and ask Z3 whether they can all hold.
+
+Each sum, function value, quotient and `all_below` becomes one unknown. That forgets information and adds none, so
+formulas found contradictory here are contradictory.
+"""
+
+from collections.abc import Sequence
+
+import z3
+
+from .terms import ProofError, Term, body_at, i, is_sum, opened
+
+
+class Solver:
+    def __init__(self, seconds: float) -> None:
+        self._milliseconds = max(1, round(1000 * seconds))
+        self._function_values: list[tuple[Term, Term]] = []
+        self._translated: dict[int, tuple[Term, Term, dict[int, Term]]] = {}
+
+    def satisfiable(self, formulas: Sequence[Term]) -> bool:
+        """Raises ProofError if Z3 does not decide."""
+        known: dict[int, Term] = {}
+        query = z3.And([self._translate(formula, known) for formula in formulas] + list(known.values()))
+        # Most steps only join earlier ones, which needs no reasoning about products.
+        linear = z3.Then(z3.With("simplify", som=True), z3.With("smt", **{"arith.nl": False}))
+        if self._ask(linear.solver(), query) == z3.unsat:
+            return False
+        # In a context of its own, the search does not depend on what was proved before.
+        context = z3.Context()
+        nonlinear = z3.Tactic("qfnra-nlsat", context).solver()
+        answer = self._ask(nonlinear, z3.substitute(query, *self._function_values).translate(context))
+        if answer == z3.unknown:
+            raise ProofError(f"Z3 answered unknown ({nonlinear.reason_unknown()})")
+        return bool(answer == z3.sat)
+
+    def _ask(self, solver: z3.Solver, query: Term) -> Term:
+        solver.set(timeout=self._milliseconds, ctrl_c=False)
+        solver.add(query)
+        return solver.check()
+
+    def _translate(self, term: Term, known: dict[int, Term]) -> Term:
+        """The polynomial form of a term. What is known about its new unknowns is added to `known`."""
+        if term.get_id() not in self._translated:
+            own: dict[int, Term] = {}
+            # Holding the term stops Z3 from giving its id to another.
+            self._translated[term.get_id()] = term, self._rewrite(term, own), own
+        _, polynomial, own = self._translated[term.get_id()]
+        known.update(own)
+        return polynomial
+
+    def _rewrite(self, term: Term, known: dict[int, Term]) -> Term:
+        def unknown() -> Term:
+            return z3.FreshConst(term.sort())
+
+        if z3.is_quantifier(term):
+            opened(term)
+            holds = unknown()
+            known[term.get_id()] = z3.Implies(holds, self._translate(body_at(term, i), known))
+            return holds
+        if is_sum(term):
+            summand, limit = term.children()
+            if limit.eq(z3.IntVal(0)):
+                return z3.RealVal(0)
+            if z3.is_add(limit) and limit.eq((last := limit.arg(0)) + 1):
+                return self._translate(term.decl()(summand, last) + body_at(summand, last), known)
+            return unknown()
+        if term.num_args() == 0:
+            return term
+        if term.decl().kind() == z3.Z3_OP_UNINTERPRETED:
+            self._function_values.append((term, unknown()))
+            return term
+        parts = [self._translate(part, known) for part in term.children()]
+        if z3.is_div(term):  # nothing is known about a quotient by 0
+            quotient = unknown()
+            known[term.get_id()] = z3.Implies(parts[1] != 0, quotient * parts[1] == parts[0])
+            return quotient
+        if term.decl().kind() == z3.Z3_OP_POWER:  # Z3's own power is partial, and outside polynomial arithmetic
+            base, exponent = parts
+            if not (z3.is_rational_value(exponent) and exponent.is_int_value() and exponent.as_long() > 0):
+                raise ProofError("an exponent must be a positive whole number")
+            return z3.Product([base] * exponent.as_long())
+        return term.decl()(*parts)
