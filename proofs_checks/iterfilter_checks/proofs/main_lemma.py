@@ -84,6 +84,9 @@ def facts() -> Iterator[Fact]:
     p, q = bounds.main_lemma_terms(kept, planted, lam, variance)
     worst_p, worst_q = bounds.k_gamma_terms(eta, gamma, lam, variance)
     masses = [gamma + eta < 1, kept >= 1 - gamma - eta]
+    yield Step(
+        "lam-nonnegative", given=[in_box(w), W_c(w) > 0, spread(w, u) <= lam], show=lam >= 0, by=["error-in-two-parts"]
+    )
     yield Step("worst-p", given=[*masses, planted >= 0, planted <= eta, lam >= 0], show=p <= worst_p)
     yield Step("worst-q", given=masses, show=q <= worst_q, by=["variance-nonnegative"])
     yield Step(
@@ -93,7 +96,7 @@ def facts() -> Iterator[Fact]:
         show=within(error(w, u), root_p + root_q),
         by=[
             "masses",
-            "error-in-two-parts",
+            "lam-nonnegative",
             use("worst-p", kept=W_c(w), planted=W_b(w)),
             use("worst-q", kept=W_c(w)),
             "main-lemma",

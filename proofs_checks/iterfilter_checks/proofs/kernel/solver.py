@@ -21,8 +21,9 @@ class Solver:
         """Raises ProofError if Z3 does not decide."""
         known: dict[int, Term] = {}
         query = z3.And([self._translate(formula, known) for formula in formulas] + list(known.values()))
-        # Most steps only join earlier ones, which needs no reasoning about products.
-        linear = z3.Then(z3.With("simplify", som=True), z3.With("smt", **{"arith.nl": False}))
+        # Most steps only join earlier ones, which needs no reasoning about products. Solver 2 is named because
+        # the default one starts on them in spite of `arith.nl`, and can then stall.
+        linear = z3.Then(z3.With("simplify", som=True), z3.With("smt", **{"arith.solver": 2, "arith.nl": False}))
         if self._ask(linear.solver(), query) == z3.unsat:
             return False
         # In a context of its own, the search does not depend on what was proved before.
