@@ -1,0 +1,71 @@
+"""`iterfilter explain`."""
+
+import argparse
+from fractions import Fraction
+from pathlib import Path
+
+from iterfilter.errors import InvalidParameter
+from iterfilter_checks.lemmas import LEMMAS
+from iterfilter_checks.lemmas.judge import require_known
+from iterfilter_checks.study import sources, text
+from iterfilter_checks.study.examples import DEFAULT
+from iterfilter_checks.study.experiment import Experiment
+from iterfilter_checks.study.walk import Walk
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", nargs="?", metavar="EXAMPLE | CASE.json", help=f"a named example (default {DEFAULT}) or a saved case"
+    )
+    parser.add_argument("--list", action="store_true", help="list the examples, the adversaries and the claims")
+    parser.add_argument("--claim", metavar="ID", help="open this claim into its proof, with the run's numbers")
+    parser.add_argument("--step", type=int, metavar="K", help="show step K and the weights after it; 0 is the start")
+    parser.add_argument("--threshold", type=number, metavar="T", help="run with C = T·σ² instead of C*")
+    parser.add_argument("--eta", type=number, help="the η that the filter is told, such as 0.1 or 1/12")
+    parser.add_argument("--html", type=Path, metavar="OUT", help="write the run as one self-contained page")
+    group = parser.add_argument_group("a seeded adversary, which replaces ⌊ηn⌋ Gaussian points (default η = 0.1)")
+    group.add_argument("--adversary", metavar="NAME")
+    group.add_argument("--n", type=int, help="the number of points (default 100)")
+    group.add_argument("--d", type=int, help="the dimension (default 2)")
+    group.add_argument("--seed", type=int, metavar="S", help="(default 0)")
+    parser.epilog = "Exit status: 0 no claim fails; 1 one does, or the run loses its mass; 2 bad usage, or not judged."
+
+
+def number(typed: str) -> Fraction:
+    """A decimal as it was typed, so that 0.1 is 1/10, or a quotient of two."""
+    top, slash, bottom = typed.partition("/")
+    try:
+        return Fraction(repr(float(top))) / Fraction(repr(float(bottom)) if slash else 1)
+    except ZeroDivisionError:
+        raise ValueError(typed) from None
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.list:
+        print(text.catalogue())
+        return 0
+    experiment = _experiment(args)
+    if args.claim is not None:
+        require_known("claim", [args.claim], [*LEMMAS, *([experiment.misreading.id] if experiment.misreading else [])])
+    walk = Walk(experiment)
+    k = text.moment_for(walk, args.claim, args.step)
+    if args.html:
+        from iterfilter_checks.study.page import write_page  # the terminal need not wait for Jinja
+
+        write_page(args.html, walk, k, args.claim)
+        print(f"{text.ending(walk)}\nWrote {args.html}; open it in a browser.")
+    else:
+        print(text.proof_text(walk, args.claim, k) if args.claim else text.run_text(walk, args.step))
+    return walk.exit_status
+
+
+def _experiment(args: argparse.Namespace) -> Experiment:
+    shape = {name: value for name in ("n", "d", "seed") if (value := getattr(args, name)) is not None}
+    if args.adversary is None:
+        if shape:
+            raise InvalidParameter(f"--{next(iter(shape))} needs --adversary NAME; --list shows the names")
+        return sources.varied(sources.named(args.source or DEFAULT), args.eta, args.threshold)
+    if args.source is not None:
+        raise InvalidParameter("give an example, a case or --adversary, but only one of them")
+    eta = {} if args.eta is None else {"eta": args.eta}
+    return sources.varied(sources.adversary(args.adversary, **shape, **eta), None, args.threshold)

@@ -1,0 +1,1 @@
+"""Material for studying the lecture: explained runs, named examples, pictures and exercises."""

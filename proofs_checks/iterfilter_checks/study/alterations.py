@@ -1,0 +1,64 @@
+"""What the examples get wrong on purpose: two updates, four readings of the notes, and a bad majority."""
+
+import numpy as np
+
+from iterfilter.arithmetic import Array
+from iterfilter.weights import Iterate
+from iterfilter_checks.instance import Instance
+from iterfilter_checks.lemmas import LEMMAS
+from iterfilter_checks.lemmas import premises as given
+from iterfilter_checks.lemmas.comparison import Comparison
+from iterfilter_checks.lemmas.lemma import lemma
+from iterfilter_checks.lemmas.scene import Scene
+from iterfilter_checks.study.experiment import Update
+
+
+def _max_over_all_points(now: Iterate) -> Array:
+    tau = ((now.points - now.mean) @ now.top_eigenvector) ** 2
+    after: Array = (1 - tau / tau.max()) * now.weights
+    return after
+
+
+def _uncentred(now: Iterate) -> Array:
+    tau = (now.points @ now.top_eigenvector) ** 2 * (now.weights > 0)
+    after: Array = (1 - tau / tau.max()) * now.weights
+    return after
+
+
+MAX_OVER_ALL_POINTS = Update("τ_max over the points with w_i > 0 only", _max_over_all_points)
+UNCENTRED = Update("scores centred at μ_w", _uncentred)
+
+_AS_WRITTEN = "as the notes write it"
+
+
+@lemma("notes.inv", _AS_WRITTEN, "c < b at every iterate", "iterate", *LEMMAS["inv"].premises)
+def strict_inv(s: Scene) -> Comparison:
+    return Comparison(s.state.c, "<", s.state.b, "c < b")
+
+
+@lemma("notes.score-identity", _AS_WRITTEN, "Σ w_iτ_i = λ", "step", *given.ITERATE)
+def score_sum_is_lambda(s: Scene) -> Comparison:
+    return Comparison(s.total_score, "=", s.lam, "Σ w_iτ_i = λ")
+
+
+@lemma("notes.mass", _AS_WRITTEN, "w ∈ K_η throughout", "iterate", *LEMMAS["mass"].premises)
+def stays_in_k_eta(s: Scene) -> Comparison:
+    return Comparison(1 - s.state.W, "≤", s.eta, "1 − W ≤ η")
+
+
+hull_for_any_eta = lemma(
+    "notes.convex-hull",
+    _AS_WRITTEN,
+    f"{LEMMAS['convex-hull'].statement}, whether or not ηn is an integer",
+    "iterate",
+    *LEMMAS["convex-hull"].premises,
+)(LEMMAS["convex-hull"].conclusion)
+
+
+class Outnumbered(Instance):
+    """Points of which all but the first are bad, which an Instance refuses. Every original equals the first."""
+
+    def __init__(self, X: list[float]) -> None:
+        super().__init__(X, variance=0)
+        self.is_bad = np.arange(self.n) > 0
+        self.bad, self.f = np.flatnonzero(self.is_bad), self.n - 1

@@ -1,0 +1,141 @@
+"""What a student asks to see: an instance, the η and C that the filter is told, and any change to the algorithm."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+import numpy as np
+from gmpy2 import mpq
+
+from iterfilter import bounds
+from iterfilter.algorithm import Step, lecture_loop
+from iterfilter.arithmetic import Array
+from iterfilter.arithmetic.float64 import Float64
+from iterfilter.errors import AssumptionViolated, NoMassLeft, TooLarge
+from iterfilter.problem import Problem
+from iterfilter.weights import Iterate
+from iterfilter_checks.claim import Claim
+from iterfilter_checks.enclosures.interval import Rational
+from iterfilter_checks.instance import Instance
+from iterfilter_checks.lemmas.lemma import Lemma
+from iterfilter_checks.lemmas.run import Run
+from iterfilter_checks.output import Output, RecordedStep
+
+MAX_ENTRIES = 2_000_000  # n · d
+MAX_STEPS = 2_000
+MAX_WORK = 50_000_000  # steps · n · d
+_EXACT_UP_TO = 64  # n · d; a run this small is measured in rationals throughout, so that 0 is shown as 0
+
+
+@dataclass(frozen=True)
+class Update:
+    """A replacement for the lecture's update, and the `premise` of the analysis that it gives up."""
+
+    premise: str
+    weights_after: Callable[[Iterate], Array]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """`told_eta` replaces the instance's f/n, in the filter and in every claim. `start` is n·w at the start.
+
+    `lesson` is the id of the claim to look at. `misreading` is a statement to judge beside the true ones.
+    """
+
+    title: str
+    story: str
+    instance: Instance
+    claim: Claim = field(default_factory=Claim)
+    told_eta: Fraction | None = None
+    start: tuple[float, ...] | None = None
+    update: Update | None = None
+    lesson: str | None = None
+    misreading: Lemma | None = None
+
+    @property
+    def eta(self) -> Rational:
+        return mpq(self.instance.f, self.instance.n) if self.told_eta is None else mpq(self.told_eta)
+
+    @property
+    def C(self) -> Rational:
+        return self.claim.threshold_at(self.eta) * self.instance.variance
+
+    @property
+    def first_weights(self) -> Array:
+        return np.array(self.start or np.ones(self.instance.n)) * (1 / self.instance.n)
+
+    @property
+    def departures(self) -> list[str]:
+        """What every claim takes for granted, and is not so here."""
+        granted = {
+            "at most ηn bad points": len(self.instance.bad) <= self.eta * self.instance.n,
+            "η < 1/2": 2 * self.eta < 1,
+            "a start at w_i = 1/n": self.start is None,
+        }
+        return [text for text, true in granted.items() if not true] + ([self.update.premise] if self.update else [])
+
+
+class Recording(Run):
+    """The run of an experiment. If it returned no mean, `ending` says why."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        instance = experiment.instance
+        require_size(instance.n, instance.d)
+        self.ending, self.cut_short = "", False
+        self.iterates = [Iterate(instance.X, experiment.first_weights, Float64())]
+        steps = tuple(self._record(experiment))
+        last = self.iterates[-1]
+        output = Output(None if self.ending else last.mean, last.weights, steps)
+        super().__init__(instance, output, experiment.claim, 30 if instance.X.size <= _EXACT_UP_TO else None)
+        self.eta, self.C, self.uniform = experiment.eta, experiment.C, experiment.first_weights
+        self.C_star = bounds.critical_threshold(self.eta) * instance.variance
+
+    def _record(self, experiment: Experiment) -> Iterator[RecordedStep]:
+        most = min(MAX_STEPS, MAX_WORK // experiment.instance.X.size)
+        guard = _mass_guard(experiment)
+        for count, step in enumerate(_loop(experiment, self.iterates[0]), 1):
+            if count > most:
+                self.ending, self.cut_short = f"The run was cut at the limit of {most:,} steps for this size.", True
+                return
+            self.iterates.append(step.after.with_weights(step.weights))  # a copy that holds no spectrum in memory
+            yield RecordedStep(step.direction, step.weights)
+            try:
+                guard.require_mass(step.after, count)
+            except NoMassLeft:
+                self.ending = f"Step {count} removed every remaining point, so there is no mean to return."
+                return
+            except AssumptionViolated:
+                self.ending = (
+                    f"Step {count} left less than 1 − 2η of the mass. By Obs 3 no choice of originals fits this η "
+                    "and σ, so the filter stops and returns no mean."
+                )
+                return
+
+
+def require_size(n: int, d: int) -> None:
+    if n * d > MAX_ENTRIES:
+        raise TooLarge(f"{n:,} × {d:,} points are past the limit for an explanation, n·d ≤ {MAX_ENTRIES:,}")
+
+
+def _fraction(x: Rational) -> Fraction:
+    return Fraction(int(x.numerator), int(x.denominator))
+
+
+def _mass_guard(experiment: Experiment) -> Problem:
+    """The reference's own test of the mass. An altered algorithm proves nothing by losing mass, and runs on."""
+    instance, eta = experiment.instance, experiment.eta
+    if experiment.start or experiment.update or 2 * eta >= 1:
+        return Problem(instance.X, 0, instance.sigma, 0, None)
+    threshold = min(experiment.claim.threshold_at(eta), bounds.critical_threshold(eta))
+    return Problem(instance.X, _fraction(eta), instance.sigma, _fraction(threshold), None)
+
+
+def _loop(experiment: Experiment, now: Iterate) -> Iterator[Step]:
+    C = _fraction(experiment.C)
+    if experiment.update is None:
+        yield from lecture_loop(now, C)
+        return
+    while now.top_eigenvalue > C:
+        step = Step(now, now.with_weights(experiment.update.weights_after(now)))
+        yield step
+        now = step.after

@@ -1,0 +1,190 @@
+"""A walk as text for the terminal."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from iterfilter.errors import InvalidParameter
+from iterfilter_checks.adversaries.attacks import ATTACKS
+from iterfilter_checks.enclosures.cloud import Tier
+from iterfilter_checks.enclosures.interval import Real, show
+from iterfilter_checks.lemmas import LEMMAS
+from iterfilter_checks.lemmas.scene import Scene
+from iterfilter_checks.study import wording
+from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
+from iterfilter_checks.study.examples import EXAMPLES
+from iterfilter_checks.study.walk import Line, Moment, Status, Walk
+from iterfilter_checks.tables import text_table
+
+MAX_LISTED_POINTS = 20
+MAX_DETAILED_STEPS = 4
+MAX_TABLE_ROWS = 12
+_WIDTH = 110
+
+
+def run_text(walk: Walk, step: int | None = None) -> str:
+    """The whole run, or one step of it."""
+    parts = [_heading(walk)]
+    if step is not None:
+        parts.append(_moment(walk, step))
+    elif walk.steps <= MAX_DETAILED_STEPS:
+        parts += [_moment(walk, k) for k in range(walk.steps + 1)]
+    else:
+        shown = sorted({1, walk.steps, *[line.k for line in walk.failures.values()][:1]})
+        parts.append(_wrap(f"The run is long, so only steps {', '.join(map(str, shown))} follow; --step K shows any."))
+        parts += [*(_moment(walk, k) for k in shown), _tally(walk)]
+    if step is None and walk.steps:
+        parts.append(_overview(walk))
+    lesson = walk.experiment.lesson or next(iter(walk.failures), "main-lemma")
+    advice = f"Add --claim {lesson} to open that claim, or --html run.html to see the run."
+    return "\n\n".join([*parts, ending(walk), advice])
+
+
+def proof_text(walk: Walk, id: str, k: int) -> str:
+    """The claim `id`, or the claim in whose proof it is a line, with the numbers of moment k."""
+    claim = walk.lemmas[claim_of(id)]
+    parts = [_heading(walk), _wrap(f"{wording.name(claim)}: {claim.statement}")]
+    moment = walk.opened(k)
+    if id not in moment.lines:
+        return "\n\n".join([*parts, f"This run takes no step, so {id} has nothing to speak of.", ending(walk)])
+
+    of_step = claim.scope == "step"
+    symbols = f"In step {k}, before its update" if of_step else f"After step {k}" if k else "At the start"
+    parts.append(_wrap(f"{symbols}, with δ = μ_w − μ_g: {_equations(moment.before if of_step else moment.after)}"))
+    lines = [moment.lines[line] for line in PROOFS.get(claim.id, ()) if line in moment.lines]
+    if lines:
+        parts.append(_wrap(f"Proof. {REASONS[claim.id]}"))
+    for number, line in enumerate(lines, 1):
+        parts.append(_proof_line(line, f"{'▶' if line.lemma.id == id else ' '} {number}.", explained=True))
+    if claim.id in moment.lines:
+        parts.append(_proof_line(moment.lines[claim.id], "  ∎ ", explained=not lines))
+    return "\n\n".join([*parts, ending(walk)])
+
+
+def moment_for(walk: Walk, id: str | None, asked: int | None) -> int:
+    """The moment asked for, if it exists; by default where the claim first fails, or else first speaks."""
+    scope = walk.lemmas[id].scope if id else "iterate"
+    if asked is None:
+        if id is None:
+            return next((line.k for line in walk.failures.values()), min(1, walk.steps))
+        history = [line for line in walk.history(claim_of(id)) if line.k or line.status is Status.FAILS]
+        ranked = sorted(history, key=lambda line: (line.status is not Status.FAILS, line.status is Status.SILENT))
+        return ranked[0].k if ranked else 0
+    first = {"iterate": 0, "step": min(1, walk.steps), "result": walk.steps}[scope]
+    if not first <= asked <= walk.steps:
+        subject = f"for {id}, " if id else ""
+        span = f"from {first} to {walk.steps}" if first < walk.steps else str(first)
+        raise InvalidParameter(f"{subject}--step must be {span} in this run, not {asked}")
+    return asked
+
+
+def catalogue() -> str:
+    examples = [("example", "what it shows"), *((name, example.title) for name, example in EXAMPLES.items())]
+    claims = [("--claim", "in the lecture"), *((id, lemma.lecture) for id, lemma in LEMMAS.items())]
+    return f"{text_table(examples)}\n\n{_wrap('--adversary: ' + ', '.join(ATTACKS))}\n\n{text_table(claims)}"
+
+
+def _wrap(text: str, indent: str = "", first: str | None = None) -> str:
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=first or indent, subsequent_indent=indent, break_on_hyphens=False
+    ).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _unbroken(values: Iterable[tuple[str, str]]) -> str:
+    return ", ".join(f"{name} = {value}".replace(" ", "\N{NO-BREAK SPACE}") for name, value in values)
+
+
+def _equations(symbols: dict[str, Real]) -> str:
+    return _unbroken((name, wording.figure(value)) for name, value in symbols.items())
+
+
+def _table(rows: Iterable[tuple[str, ...]]) -> str:
+    return textwrap.indent(text_table(list(rows)), "  ")
+
+
+def _heading(walk: Walk) -> str:
+    experiment = walk.experiment
+    return f"{experiment.title}\n\n{_wrap(experiment.story)}\n\n{_wrap(_unbroken(wording.setting(walk).items()))}"
+
+
+def ending(walk: Walk) -> str:
+    return "\n".join(map(_wrap, wording.conclusion(walk)))
+
+
+def _moment(walk: Walk, k: int) -> str:
+    moment, run = walk.moments[k], walk.run
+    parts = [f"── {f'Step {k}' if k else 'Start'} ".ljust(_WIDTH, "─")]
+    if k:
+        assert run.steps is not None
+        before = {name: wording.figure(value) for name, value in moment.before.items()}
+        parts.append(
+            f"  ‖Σ_w‖ = {before['λ']} > C = {show(run.C)}, so the points are scored along "
+            f"v = {wording.vector(run.steps[k - 1].direction)} from μ_w = {wording.vector(run.iterates[k - 1].mean)}.\n"
+            f"  τ_max = {before['τ_max']}. The step removes {before['clean removed']} of clean mass and "
+            f"{before['bad removed']} of bad."
+        )
+    if run.instance.n <= MAX_LISTED_POINTS and (k or not walk.steps):
+        parts.append(_table(_points(walk, k)))
+    parts += [_wrap(f"Now {_equations(moment.after)}.", "  "), _table(_claims(walk, moment))]
+    return "\n\n".join(parts)
+
+
+def _points(walk: Walk, k: int) -> Iterator[tuple[str, ...]]:
+    instance, iterates = walk.run.instance, walk.run.iterates
+    columns = {"n·w_i": [f"{instance.n * w:.4g}" for w in iterates[max(k - 1, 0)].weights]}
+    if k and walk.experiment.update is None:
+        scene = Scene(walk.run.state(k - 1), Tier.EXACT)
+        scores = dict(zip(scene.state.cloud.support.tolist(), scene.tau.rationals(), strict=True))
+        columns["τ_i"] = [show(scores[i]) if i in scores else "–" for i in range(instance.n)]
+    if k:
+        columns["n·w′_i"] = [f"{instance.n * w:.4g}" for w in iterates[k].weights]
+    yield "i", "x_i", "", *columns
+    for i, label in enumerate(np.where(instance.is_bad, "bad", "clean")):
+        yield str(i), wording.vector(instance.X[i]), label, *(column[i] for column in columns.values())
+
+
+def _claims(walk: Walk, moment: Moment) -> Iterator[tuple[str, ...]]:
+    yield "claim", "what is compared", "the two sides", "margin", "verdict"
+    for line in (moment.lines[id] for id in walk.headline_ids if id in moment.lines):
+        if not line.verdict.comparisons:
+            yield line.lemma.id, wording.remark(line), "", "", line.status
+            continue
+        # Among parts that all hold, the first is the claim itself.
+        part = line.verdict.comparisons[0]
+        verdict = f"{line.status} ({wording.remark(line)})" if line.unmet else line.status
+        yield line.lemma.id, part.label or line.lemma.statement, wording.sides(part), wording.margin(part), verdict
+
+
+def _overview(walk: Walk) -> str:
+    rows = [("step", "‖Σ_w‖ before", "τ_max", "clean removed", "bad removed", "W after", "‖Σ_w‖ after", "‖μ_w − μ_g‖")]
+    shown = walk.selection(MAX_TABLE_ROWS)[1:]
+    for moment in (walk.moments[k] for k in shown):
+        before = (wording.figure(moment.before[name]) for name in ("λ", "τ_max", "clean removed", "bad removed"))
+        after = (wording.figure(moment.after[name]) if name in moment.after else "–" for name in ("W", "λ", "‖δ‖"))
+        rows.append((str(moment.k), *before, *after))
+    thinned = f", {len(shown)} of its {walk.steps:,} steps" if len(shown) < walk.steps else ""
+    return f"The run{thinned}, against C = {show(walk.run.C)}:\n\n{_table(rows)}"
+
+
+def _tally(walk: Walk) -> str:
+    rows = [("claim", "verdicts", "first failure, or nearest the bound")]
+    for id in walk.headline_ids:
+        history = walk.history(id)
+        counts = ", ".join(f"{status} ×{count}" for status, count in Counter(x.status for x in history).items())
+        shown = walk.failures.get(id) or max(history, key=lambda line: line.verdict.ratio or 0)
+        parts = shown.verdict.comparisons
+        rows.append((id, counts, f"{wording.place(shown)}: {wording.sides(parts[0])}" if parts else ""))
+    return f"Every claim was judged at every step:\n\n{_table(rows)}"
+
+
+def _proof_line(line: Line, marker: str, explained: bool) -> str:
+    indent = " " * 5
+    rows = [_wrap(f"{line.lemma.statement}   [{line.lemma.id}]", indent, first=marker.ljust(5))]
+    if explained and line.lemma.id in REASONS:
+        rows.append(_wrap(REASONS[line.lemma.id], indent))
+    rows += [f"{indent}    {part}   (margin {wording.margin(part)})" for part in line.verdict.comparisons]
+    remark = wording.remark(line)
+    rows.append(f"{indent}    {line.status} {wording.place(line)}{f': {remark}' if remark else ''}")
+    return "\n".join(rows)
