@@ -1,0 +1,1 @@
+"""Exercises on the lecture, marked by the oracle and the claims' checks."""
