@@ -1,0 +1,45 @@
+"""`iterfilter compare`."""
+
+import argparse
+from importlib.util import find_spec
+from pathlib import Path
+
+from tqdm import tqdm
+
+from iterfilter.errors import InvalidParameter, IterfilterError
+from iterfilter_checks.study.comparison.contest import BOUND, DIMENSIONS, worst_errors
+from iterfilter_checks.tables import text_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("out", type=Path, metavar="OUT", help="the picture to write: NAME.svg or NAME.png")
+    parser.add_argument(
+        "--max-d",
+        type=int,
+        choices=DIMENSIONS[1:],
+        default=DIMENSIONS[-1],
+        metavar="D",
+        help="the highest dimension, a power of 2; lower is quicker (default %(default)s)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    kind = args.out.suffix.lower().removeprefix(".")
+    if kind not in ("svg", "png"):
+        raise InvalidParameter(f"the picture's name must end in .svg or .png, not {args.out.name!r}")
+    if not args.out.parent.is_dir():
+        raise InvalidParameter(f"there is no directory {args.out.parent}")
+    if find_spec("matplotlib") is None:
+        raise IterfilterError("compare needs matplotlib, from the plot extra. In the checkout: pip install '.[plot]'")
+    from iterfilter_checks.study.comparison.figure import draw, rendered
+
+    dimensions = [d for d in DIMENSIONS if d <= args.max_d]
+    results = {d: worst_errors(d) for d in tqdm(dimensions, unit=" dimensions", leave=False, disable=None)}
+    rows = [["worst error / σ at d =", *map(str, dimensions), f"worst adversary at d = {args.max_d}"]]
+    for name, worst in results[args.max_d].items():
+        adversary = f"{worst.recipe.attack} on {worst.recipe.originals}"
+        rows.append([name, *(f"{results[d][name].error:.3g}" for d in dimensions), adversary])
+    print(text_table(rows))
+    args.out.write_bytes(rendered(draw(results), kind))
+    print(f"\nThe filter's proved bound is {BOUND:.3g} in every dimension. Wrote {args.out}.")
+    return 0
