@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from iterfilter_checks import strategies
+    from iterfilter_checks.audit import audit_mean
     from iterfilter_checks.claim import Claim
     from iterfilter_checks.instance import Instance
     from iterfilter_checks.lemmas.comparison import Outcome
@@ -13,7 +14,17 @@ if TYPE_CHECKING:
     from iterfilter_checks.oracle.candidates import Command
     from iterfilter_checks.oracle.pytest_items import conformance_tests
 
-__all__ = ["Claim", "Command", "Instance", "Outcome", "check", "check_run", "conformance_tests", "strategies"]
+__all__ = [
+    "Claim",
+    "Command",
+    "Instance",
+    "Outcome",
+    "audit_mean",
+    "check",
+    "check_run",
+    "conformance_tests",
+    "strategies",
+]
 
 # Imported on first use, so that a command or a worker does not wait for Hypothesis and pytest.
 _HOMES = {
@@ -21,6 +32,7 @@ _HOMES = {
     "Command": "oracle.candidates",
     "Instance": "instance",
     "Outcome": "lemmas.comparison",
+    "audit_mean": "audit",
     "check": "oracle.campaign",
     "check_run": "lemmas.judge",
     "conformance_tests": "oracle.pytest_items",

@@ -58,8 +58,8 @@ def cluster(at: Field) -> Array:
 
 
 def blurred(at: Field) -> Array:
-    """A cluster with the inliers' own spread."""
-    return cluster(at) + at.knob * at.clean[at.rng.integers(len(at.clean), size=at.m)]
+    """A cluster of distinct points, with up to the inliers' own spread."""
+    return cluster(at) + at.knob * at.sigma * at.rng.uniform(-1, 1, (at.m, at.d))
 
 
 def camouflaged(at: Field) -> Array:
@@ -84,11 +84,23 @@ def two_sided(at: Field) -> Array:
 
 def decoy(at: Field) -> Array:
     """A few far points to draw the first steps, and a cluster that is at the aim once they are gone."""
-    few = min(at.m, max(1, int(at.knob**2 * at.m)))
+    paired = at.m > 2 and at.rng.random() < 0.5  # in opposite pairs, the decoys leave the mean where it is
+    few = 2 * max(1, int(at.knob**2 * (at.m - 1) / 2)) if paired else max(1, int(at.knob**2 * at.m))
     is_decoy = np.arange(at.m) < few
-    away = at.far(at.rng.uniform(0.1, 1) ** 3) * at.rng.choice([-1, 1])
     near = at.distance(max(1, at.m - few))
-    return at.place(np.where(is_decoy, away, near), is_decoy * at.rng.integers(at.d))
+    away = max(at.far(at.rng.uniform(0.1, 1) ** 3), min(near * at.rng.uniform(2, 10), at.reach))
+    sides = (-1.0) ** np.arange(at.m) if paired else at.rng.choice([-1.0, 1.0])
+    points = at.place(np.where(is_decoy, away * sides, near), is_decoy * at.rng.integers(at.d))
+    points[is_decoy, 0] += near * ((at.m - few) / (at.m - few + len(at.clean)))  # about the mean of all the others
+    return points
+
+
+def strata(at: Field) -> Array:
+    """A few clusters at unrelated scales: each is invisible until the farther ones are gone."""
+    groups = 2 + int(3 * at.knob)
+    distances = np.array([at.far(share) for share in (1, at.rng.random() / 8, *at.rng.random(groups - 2))])
+    group = np.arange(at.m) % groups
+    return at.place((distances * at.rng.choice([-1, 1], groups))[group], at.rng.integers(at.d, size=groups)[group])
 
 
 def scales(at: Field) -> Array:
@@ -117,6 +129,17 @@ def orthogonal(at: Field) -> Array:
     axes = np.arange(at.m) % directions
     tilt = 1 + axes * at.rng.choice([0, 1e-9, 1e-2])  # tied, nearly tied and distinct eigenvalues
     return at.place(at.distance(at.m // directions) * tilt, axes)
+
+
+def fan(at: Field) -> Array:
+    """Orthogonal directions that each lean a little on every axis, so that a clean spike there is zeroed first."""
+    side = min(at.m, at.d)
+    ranks = np.arange(side)
+    basis = np.cos(np.pi * np.outer(ranks + 0.5, ranks) / side)
+    basis = basis / np.linalg.norm(basis, axis=0) * (1 + (1 + at.knob) * ranks / side / 40)[:, np.newaxis]
+    points = at.place(0)
+    points[:, :side] += at.distance(at.m // side) * basis[np.arange(at.m) % side]
+    return points
 
 
 def scattered(at: Field) -> Array:
@@ -155,9 +178,11 @@ ATTACKS: dict[str, Callable[[Field], Array]] = {
     "two-sided": two_sided,
     "decoy": decoy,
     "scales": scales,
+    "strata": strata,
     "ladder": ladder,
     "ramp": ramp,
     "orthogonal": orthogonal,
+    "fan": fan,
     "scattered": scattered,
     "near-ties": near_ties,
     "copies": copies,

@@ -65,6 +65,11 @@ def sparse(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
     return points
 
 
+def spikes(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    """A few points, each alone on an axis and holding all its variance."""
+    return np.eye(n, d) * (np.arange(d) <= knob**2 * d / 4)
+
+
 def tail(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
     """The m points about to be removed hold all the variance, so their loss moves the mean as far as it can."""
     return _on_first_axis(-1.0 * (np.arange(n) < m), d)
@@ -117,6 +122,7 @@ ORIGINALS: dict[str, Draw] = {
     "low-rank": low_rank,
     "uneven": uneven,
     "sparse": sparse,
+    "spikes": spikes,
     "tail": tail,
     "kept-tail": kept_tail,
     "hollow": hollow,

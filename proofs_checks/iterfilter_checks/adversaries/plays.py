@@ -15,15 +15,16 @@ Range = tuple[float, float]
 _JUST_UNDER, _JUST_OVER = (1 - 1e-6, 1 - 1e-6), (1 + 1e-6, 1 + 1e-6)
 _ANY_LEVEL = (_JUST_UNDER, _JUST_OVER, (0.2, 1), (1, 4), (1, 30), (10, 1e3), (1e2, 1e8))
 _ANY_ETA = ((0.02, 0.15), (0.1, 0.33), (0.1, 0.33), (0.3, 0.5))
-_FEW_STEPS = tuple(attack for attack in ATTACKS if attack not in ("ladder", "scattered", "orthogonal"))
+_FEW_STEPS = tuple(attack for attack in ATTACKS if attack not in ("ladder", "scattered", "orthogonal", "fan"))
 _SPREAD_OUT = ("isotropic", "corners", "gaussian", "tail+bulk", "tail+bulk", "hollow+bulk", "kept-tail+bulk", "sparse")
 _HIDDEN = ("cluster", "cluster", "own-norm", "camouflaged", "blurred", "decoy", "ramp")
+_MOST_N_TIMES_F = 30_000_000  # a right filter may take a step for each bad point
 _FLOAT32_POINTS = 4_000  # beyond, the rounding of a float32 sum is no longer small against the bound
 
 
 @dataclass(frozen=True)
 class Play:
-    """Sizes, η and levels are drawn on a logarithmic scale. `share` is of every 1,000 drawn cases."""
+    """Sizes, η and levels are drawn on a logarithmic scale. `share` is its number of turns in a round."""
 
     share: int
     n: Range
@@ -36,6 +37,7 @@ class Play:
     heading: Sequence[str] = HEADINGS
     full_strength: bool = False  # all f replacements are used, and σ is tight
     points_per_dimension: bool = False  # n is a multiple of d
+    widest: bool = False  # the least σ and the farthest outliers, to fit the most scales in between
     extreme: bool = False
     awkward_eta: bool = False
 
@@ -48,8 +50,10 @@ class Play:
             return None
         gaussian = territory.claim.inliers == "gaussian"
         least, most = territory.sigma_range(self.extreme)
-        scales = (1, 1), (1, 1), (1e-3, 1e3), (1e-12, 1e12), (least, most)
-        scale = _logarithmic(rng, rng.choice(scales[2:] if self.extreme else scales))
+        scales = [(1.0, 1.0), (1.0, 1.0), (1e-3, 1e3), (1e-12, 1e12), (least, most)]
+        if self.extreme:
+            scales = [(1.0, 1.0), (1.0, 1.0), (least, most), (least, least**0.5), (most**0.5, most)]
+        scale = least if self.widest else _logarithmic(rng, rng.choice(scales))
         return Recipe(
             *size,
             originals="gaussian" if gaussian else rng.choice(self.originals),
@@ -58,7 +62,7 @@ class Play:
             level=_logarithmic(rng, rng.choice(self.level)),
             fill=1 if self.full_strength else rng.choice([1, 1, 1, 1, 1, rng.random(), 1e-9, 0]),
             originals_knob=rng.random(),
-            attack_knob=rng.random(),
+            attack_knob=1 if self.widest else rng.random(),
             heading=rng.choice(self.heading),
             shift=rng.choice([0, 0, rng.random() / 4, rng.random(), 1]),
             scale=min(max(scale, least), most),
@@ -79,7 +83,7 @@ class Play:
         if claim.dtype == "float32":
             most = min(most, max(_FLOAT32_POINTS, claim.min_n))
         n = _within(rng, span, territory.fewest_points(d), most)
-        eta = _logarithmic(rng, rng.choice(self.eta))
+        eta = min(_logarithmic(rng, rng.choice(self.eta)), _MOST_N_TIMES_F / n**2)
         if not claim.min_eta <= eta <= territory.max_eta:
             eta = rng.choice([territory.max_eta, rng.uniform(claim.min_eta, max(claim.min_eta, territory.max_eta))])
 
@@ -103,12 +107,12 @@ def _within(rng: Random, span: Range, least: float, most: float) -> int:
 
 
 PLAYS = {
-    "tiny": Play(170, n=(3, 9), d=(1, 3), eta=((0.1, 0.5),)),
+    "tiny": Play(120, n=(3, 9), d=(1, 3), eta=((0.1, 0.5),)),
     "nothing to filter": Play(30, n=(1, 40), d=(1, 6), eta=((0, 0), (0, 0), (0.01, 0.5)), attack=("copies",)),
-    "anything": Play(200, n=(6, 150), d=(1, 12)),
+    "anything": Play(130, n=(6, 150), d=(1, 12)),
     # The removed originals pull one way, and a cluster that the threshold barely sees pulls the other.
     "at the threshold": Play(
-        170,
+        140,
         n=(8, 300),
         d=(1, 10),
         eta=((0.004, 0.06), (0.02, 0.15), (0.1, 0.5)),
@@ -120,7 +124,7 @@ PLAYS = {
     ),
     # The clean points carry all the variance that they can, so a needless or misdirected step harms them.
     "tempting": Play(
-        130,
+        100,
         n=(5, 120),
         d=(1, 8),
         eta=((0.03, 0.2), (0.2, 0.5), (0.35, 0.5)),
@@ -128,6 +132,51 @@ PLAYS = {
         removal=("central", "central", "opposite", "same-side"),
         attack=("cluster", "cluster", "decoy", "two-sided", "ramp", "copies", "scales"),
         level=(_JUST_OVER, (0.05, 1), (0.4, 1), (1, 2), (1, 30)),
+        full_strength=True,
+    ),
+    # With η small the bound is far below σ, so the mean itself shows any clean mass that goes with the outliers.
+    "collateral": Play(
+        70,
+        n=(20, 400),
+        d=(1, 4),
+        eta=((0.003, 0.06),),
+        originals=("two-point", "two-point", "skewed", "grid", "hollow"),
+        attack=("cluster", "cluster", "far", "two-sided", "decoy", "copies"),
+        level=(_JUST_OVER, (0.3, 1), (1, 1.5), (1, 10)),
+        full_strength=True,
+    ),
+    # Work is left after the first steps, whatever they did to the mean, the mass and the variance.
+    "layers": Play(
+        70,
+        n=(8, 600),
+        d=(1, 5),
+        eta=((0.01, 0.15), (0.1, 0.45)),
+        originals=("identical", "gaussian", "hollow", "tail"),
+        attack=("decoy", "decoy", "decoy", "strata", "scales", "orthogonal"),
+        level=((2, 30), (10, 1e4)),
+        full_strength=True,
+    ),
+    "tempting, on many points": Play(
+        12,
+        n=(400, 6_000),
+        d=(1, 3),
+        eta=((0.02, 0.3),),
+        originals=("hollow", "two-point", "kept-tail"),
+        removal=("central",),
+        attack=("blurred", "blurred", "ramp"),
+        level=((1, 5),),
+        full_strength=True,
+    ),
+    # Steps are spent on clean points, so the run takes more than ηn of them.
+    "baited": Play(
+        8,
+        n=(2_000, 2_200),
+        d=(18, 18),
+        eta=((0.0065, 0.008),),
+        originals=("spikes",),
+        removal=("central",),
+        attack=("fan",),
+        level=((2, 3),),
         full_strength=True,
     ),
     "near one half": Play(40, n=(5, 200), d=(1, 6), eta=((0.4, 0.5), (0.5, 0.5)), full_strength=True),
@@ -145,7 +194,7 @@ PLAYS = {
         points_per_dimension=True,
     ),
     "very high dimension": Play(
-        8,
+        12,
         n=(1.1, 2),
         d=(190, 340),
         eta=((0.05, 0.25),),
@@ -168,12 +217,29 @@ PLAYS = {
         level=((2, 1e4),),
         full_strength=True,
     ),
-    "very many steps": Play(
-        1, n=(2800, 3000), d=(1, 1), eta=((0.42, 0.44),), attack=("ladder",), level=((1e8, 1e10),), full_strength=True
+    "long ladder": Play(
+        6,
+        n=(100, 1_500),
+        d=(1, 3),
+        eta=((0.2, 0.4),),
+        attack=("ladder",),
+        level=((1e10, 1e20),),
+        full_strength=True,
+        widest=True,
+    ),
+    "very long ladder": Play(
+        1,
+        n=(3_000, 3_200),
+        d=(1, 1),
+        eta=((0.38, 0.4),),
+        attack=("ladder",),
+        level=((1e16, 1e20),),
+        full_strength=True,
+        widest=True,
     ),
     "large n": Play(18, n=(500, 12_000), d=(1, 8), eta=((0.003, 0.1), (0.05, 0.4)), attack=_FEW_STEPS),
     "very large n": Play(
-        4,
+        5,
         n=(20_000, 110_000),
         d=(1, 2),
         eta=((0.01, 0.3),),
@@ -184,10 +250,11 @@ PLAYS = {
         full_strength=True,
     ),
     "extreme magnitudes": Play(
-        90,
+        130,
         n=(3, 60),
         d=(1, 6),
-        attack=("extreme", "extreme", "far", "far", "far", "ladder", "near-ties", "decoy", "cluster"),
+        attack=("extreme", "far", "far", "strata", "strata", "ladder", "near-ties", "decoy", "cluster", "scales"),
+        level=((1, 10), (10, 1e8)),
         extreme=True,
     ),
     "awkward eta": Play(

@@ -78,10 +78,10 @@ class Recipe:
 
 def _standardised(points: Array) -> Array:
     """Mean 0 and, unless all are equal, ‖Σ‖ = 1."""
-    points = np.subtract(points, points.mean(axis=0))
+    points -= points.mean(axis=0)
     gram = points.T @ points if len(points) >= points.shape[1] else points @ points.T
     top = math.sqrt(max(np.linalg.eigvalsh(gram)[-1], 0) / len(points))
-    return points / top if top > 1e-12 else np.zeros_like(points)
+    return points * float(1 / top if top > 1e-12 else 0)
 
 
 def _turned(rows: Array, heading: str, rng: Generator) -> Array:

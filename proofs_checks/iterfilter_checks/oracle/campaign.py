@@ -91,7 +91,8 @@ def _search(examiner: Examiner, ledger: Ledger, rng: Random, calls: int, fail_fa
     budget = calls - min(_DIAGNOSIS_CALLS, calls // 4)
     patience = _LOST_SECONDS_PER_CALL * max(calls, DEFAULT_CALLS) * examiner.patience.seconds / DEFAULT_SECONDS
     search = Search(examiner.territory, rng.getrandbits(64), "eta" in examiner.candidate.parameters.passed)
-    with tqdm(islice(search.instances(), budget), total=budget, unit=" cases", leave=False, disable=None) as instances:
+    affordable = filter(examiner.patience.affords, islice(search.instances(), budget))
+    with tqdm(affordable, total=budget, unit=" cases", leave=False, disable=None) as instances:
         for instance in instances:
             trial = examiner.examine(instance, rng.randrange(2**31))
             ledger.record(trial)
@@ -158,7 +159,10 @@ def _notes(
         yield "the candidate takes neither eta nor f; if it assumes an η, declare that as min_eta and max_eta"
     if ledger.failures and candidate.parameters.defaulted:
         yield f"left at their defaults: {', '.join(candidate.parameters.defaulted)}"
-    if skipped := ledger.counts["time-limit"][Outcome.UNDECIDED]:
+    if examiner.patience.too_large:
+        shapes = " or ".join(f"{n} × {d}" for n, d in examiner.patience.too_large)
+        yield f"cases of about {shapes} points were too slow to judge; a higher time limit would include them"
+    if examiner.patience.hang_confirmed and (skipped := ledger.counts["time-limit"][Outcome.UNDECIDED]):
         yield f"after the first hang, {skipped} more cases were given up under a short limit and not judged"
     if candidate.chatter.size:
         last = candidate.chatter.last_lines(1)[-80:]

@@ -56,7 +56,7 @@ class Candidate(ABC):
 
     def __enter__(self) -> Self:
         try:
-            self._child = self._start()
+            self.start()
         except BaseException:
             self.stop()
             raise
@@ -69,6 +69,9 @@ class Candidate(ABC):
     def running(self) -> bool:
         return self._child is not None
 
+    def start(self) -> Child:
+        return self._child or self._start()
+
     def stop(self) -> None:
         """End the process. The next call starts another."""
         if self._child is not None:
@@ -76,7 +79,7 @@ class Candidate(ABC):
             self._child = None
 
     def call(self, call: Call) -> Reply:
-        child = self._child or self._start()
+        child = self.start()
         try:
             return self._exchange(child, call)
         except TimeoutError:

@@ -16,12 +16,14 @@ from iterfilter_checks.lemmas.comparison import Outcome
 from iterfilter_checks.lemmas.judge import judge
 from iterfilter_checks.lemmas.run import Run
 from iterfilter_checks.lemmas.verdict import Verdict, Verdicts
-from iterfilter_checks.oracle import catalogue
+from iterfilter_checks.oracle import catalogue, simplify
 from iterfilter_checks.oracle.call import Call, Reply
 from iterfilter_checks.oracle.candidates import Candidate, Command
 from iterfilter_checks.oracle.patience import RETRY_FACTOR, Patience
 
 CLEAR_EXCESS = 1.15  # a counterexample that barely fails convinces nobody
+_NEVER_TOO_LARGE = 2_000  # n · d
+_GROWTH_ON_DOUBLING = 32  # of n and d: twice the steps, at eight times the cost, and a margin
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,12 @@ class Examiner:
         reply = self._call(instance, seed, seconds)
         if reply.failed == "time-limit" and not certain and not self.patience.hang_confirmed:
             self.candidate.stop()  # the interruption may have left it in any state
-            seconds *= RETRY_FACTOR
-            reply = self._call(instance, seed, seconds)
-            certain = self.patience.hang_confirmed = reply.failed == "time-limit"
+            if self._is_merely_slow(instance, seed, seconds):
+                self.patience.too_large.append(instance.X.shape)
+            else:
+                seconds *= RETRY_FACTOR
+                reply = self._call(instance, seed, seconds)
+                certain = self.patience.hang_confirmed = reply.failed == "time-limit"
 
         if reply.failed == "time-limit":
             outcome = Outcome.VIOLATED if certain else Outcome.UNDECIDED
@@ -88,6 +93,19 @@ class Examiner:
                 Run(instance, reply.output, self.claim), catalogue.lemmas_for(self.claim, reply.output.depth)
             )
         return Trial(instance, seed, reply, Verdicts(verdicts), self.regime(instance))
+
+    def _is_merely_slow(self, instance: Instance, seed: int, seconds: float) -> bool:
+        """Whether the time on parts of a large instance grows smoothly toward the limit. A hang is a cliff."""
+        took = 0.0
+        for share in (1 / 16, 1 / 8, 1 / 4, 1 / 2) if instance.X.size > _NEVER_TOO_LARGE else ():
+            if part := simplify.variant(instance, simplify.thinned(instance, share), self.territory):
+                self.candidate.start()
+                started = time.monotonic()
+                if self._call(part, seed, seconds).failed == "time-limit":
+                    self.candidate.stop()
+                    break
+                took = time.monotonic() - started
+        return took > seconds / _GROWTH_ON_DOUBLING
 
     def regime(self, instance: Instance) -> str | None:
         regime = self.territory.regime(instance)

@@ -52,7 +52,7 @@ def investigate(
     """Shrink the clearest failure and look for its cause, in at most so many calls."""
     example = failures.example
     check = "breakdown" if symptom.id == "theorem" and example.violation("breakdown") else symptom.id
-    prober = Prober(examiner, example, check, calls - 1)
+    prober = Prober(examiner, failures.suspect or example, check, calls - 1)
     prober.shrink(reserve=LEAST_CALLS)
     if check == "time-limit" and prober.best is not example:  # shrinking was impatient
         confirmed = examiner.examine(prober.best.instance, example.seed, examiner.patience.generous)

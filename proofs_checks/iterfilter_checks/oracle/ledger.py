@@ -25,6 +25,9 @@ class Symptom(NamedTuple):
     cause: str
 
 
+_HANG = Symptom("time-limit", "time-limit", "")
+
+
 @dataclass
 class Failures:
     """The cases with one symptom. `also` holds the other checks that they broke."""
@@ -35,6 +38,7 @@ class Failures:
     least_n: int = 10**18
     least_d: int = 10**18
     worst_ratio: float = 0
+    suspect: Trial | None = None  # for a hang, the smallest case that ran out of a short limit
 
     def add(self, trial: Trial) -> None:
         self.count += 1
@@ -79,6 +83,8 @@ class Ledger:
             self.counts[id][outcome] += 1
         if symptom := self.symptom(trial):
             self.failures.setdefault(symptom, Failures(trial)).add(trial)
+        elif trial.reply.failed == "time-limit" and (hang := self.failures.get(_HANG)):
+            hang.suspect = min(hang.suspect or hang.example, trial, key=_obscurity)
 
     def first_violation(self, trial: Trial) -> Verdict | None:
         return next((v for v in trial.verdicts.violations if trial.charged_to(v) in self.wanted), None)

@@ -15,6 +15,7 @@ class Patience:
         self.seconds = seconds
         self.hang_confirmed = False
         self.lost = 0.0  # seconds spent on brief time-outs and on restarts
+        self.too_large: list[tuple[int, ...]] = []  # shapes on which the candidate is too slow, but does not hang
         self._slowest = 0.0
         self._times: dict[int, list[float]] = defaultdict(list)
 
@@ -29,6 +30,9 @@ class Patience:
         similar = self._times[_size_class(instance)]
         usual = 30 * statistics.median(similar) if similar else self.seconds / 10
         return min(max(usual, _LEAST_SECONDS), self.seconds)
+
+    def affords(self, instance: Instance) -> bool:
+        return not any(2 * instance.n >= n and 2 * instance.d >= d for n, d in self.too_large)
 
     def note_finished(self, instance: Instance, seconds: float) -> None:
         if self._times:  # the first call also pays for warming up

@@ -93,6 +93,13 @@ def fewer_rows(instance: Instance) -> Iterator[Changes]:
         yield with_rows(instance, np.delete(np.arange(instance.n), piece))
 
 
+def thinned(instance: Instance, share: float) -> Changes:
+    """This share of the rows and of the columns."""
+    groups = np.flatnonzero(~instance.is_bad), instance.bad
+    changes = with_rows(instance, np.sort(np.concatenate([_spread(group, share, 0) for group in groups])))
+    return changes | {"X": changes["X"][:, : math.ceil(share * instance.d)], "removed": None}
+
+
 def plainer(instance: Instance) -> Iterator[Changes]:
     if instance.layout != "C":
         yield {"layout": "C"}
@@ -154,4 +161,4 @@ def _pieces(indices: Array) -> list[Array]:
 
 def _spread(indices: Array, share: float, extra: int) -> Array:
     count = min(math.ceil(share * len(indices)) + extra, len(indices))
-    return indices[np.linspace(0, len(indices) - 1, count).round().astype(int)]
+    return np.take(indices, np.linspace(0, len(indices) - 1, count).round().astype(np.intp))
