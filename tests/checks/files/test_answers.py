@@ -1,0 +1,36 @@
+import csv
+
+import pytest
+
+from iterfilter import InvalidData
+from iterfilter_checks.files.answers import read_vector
+from iterfilter_checks.files.weights import write_weights
+
+
+def test_written_weights_come_back_and_labels_stay_text(tmp_path):
+    labels = ["=1+1", "@x", "-2", "007", "1/2", "a;=1", "12", 'É, "b"', "Total"]
+    weights = [5e-324, 0.0, *(k / 70 for k in range(7))]
+    write_weights(path := tmp_path / "w.csv", weights, labels)
+    with path.open(encoding="utf-8") as file:
+        assert [row["id"] for row in csv.DictReader(file)] == [
+            *("'=1+1", "'@x", "'-2", "'007", "'1/2", "a;'=1"),
+            *labels[6:],
+        ]
+    assert read_vector(str(path), 9).values.ravel().tolist() == weights
+
+
+@pytest.mark.parametrize("text", ["1.5,2\n", "1.5\n2\n", "0\n1.5\n2.0\n", "b,a\n2,1.5\n", ",0\nb,2\na,1.5\n"])
+def test_a_mean_in_a_file(tmp_path, text):
+    (path := tmp_path / "mean.csv").write_text(text)
+    assert read_vector(str(path), 2, ["a", "b"]).values.ravel().tolist() == [1.5, 2]
+
+
+@pytest.mark.parametrize("text", ["-1.5,2e3", "[-1.5, 2000]", "[-1.5  2000. ]"])
+def test_a_typed_mean(text):
+    assert read_vector(text, 2).values.ravel().tolist() == [-1.5, 2000]
+
+
+@pytest.mark.parametrize(("text", "message"), [("1,2,3", "of 2 is needed"), ("absent.csv", "neither"), ("1,,2", "nei")])
+def test_refusals(text, message):
+    with pytest.raises(InvalidData, match=message):
+        read_vector(text, 2)
