@@ -1,0 +1,127 @@
+"""`iterfilter estimate`."""
+
+import argparse
+import json
+import math
+import os
+import sys
+from collections.abc import Iterator
+
+import numpy as np
+
+from iterfilter import InvalidParameter, Result, bounds, robust_mean, validation
+from iterfilter.arithmetic import Array
+from iterfilter.result import root
+from iterfilter_checks.cli import data
+from iterfilter_checks.files import Table
+from iterfilter_checks.files.reading import STDIN
+from iterfilter_checks.files.table import quote
+from iterfilter_checks.files.weights import write_weights
+from iterfilter_checks.tables import text_table
+
+_SHOWN_COLUMNS = 200
+_SHOWN_ROWS = 15
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    data.add_arguments(parser)
+    parser.add_argument("--sigma", type=float, help="a bound on the originals' standard deviation in any direction")
+    parser.add_argument("--threshold", type=float, help="stop at this multiple of σ² (default 2/(1 − 2η))")
+    parser.add_argument("--digits", type=int, metavar="N", help="compute with N digits instead of in float64")
+    parser.add_argument("--weights", metavar="OUT.csv", help="write every row's weight to this file")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.digits is not None:
+        validation.digits(args.digits)
+    if args.weights is not None:
+        _require_safe_output(args.weights, args.file)
+    table = data.read(args)
+    with data.progress("filtering", unit=" steps") as advance:
+        result = robust_mean(
+            table.values, args.eta, args.sigma, args.threshold, digits=args.digits, on_step=lambda _: advance(1)
+        )
+    if args.weights is not None:
+        write_weights(args.weights, result.weights.astype(float).tolist(), table.labels)
+    print(
+        json.dumps(_json(args, table, result), allow_nan=False) if args.json else "\n".join(_text(args, table, result))
+    )
+    return 0
+
+
+def _require_safe_output(output: str, source: str) -> None:
+    if output == STDIN or os.path.isdir(output) or not os.path.isdir(os.path.dirname(output) or "."):
+        raise InvalidParameter(f"--weights needs a file name in a directory that exists, not {output!r}")
+    if os.path.exists(output) and os.path.samestat(
+        os.stat(output), os.stat(sys.stdin.fileno() if source == STDIN else source)
+    ):
+        raise InvalidParameter(f"--weights {output} would overwrite the input; name another file")
+
+
+def _json(args: argparse.Namespace, table: Table, result: Result) -> dict[str, object]:
+    return {
+        "format": "iterfilter-estimate",
+        "version": 1,
+        **{name: getattr(args, name) for name in ("eta", "sigma", "threshold", "digits")},
+        **data.table_json(table),
+        "mean": result.mean.astype(float).tolist(),
+        "mean_digits": None if args.digits is None else _decimals(result.mean, args.digits),
+        "radius": None if result.radius == math.inf else result.radius,
+        "guarantee": _guarantee(args, result),
+        "iterations": result.iterations,
+        "labels": table.labels,
+        "weights": result.weights.astype(float).tolist(),
+        "weights_digits": None if args.digits is None else _decimals(result.weights, args.digits),
+    }
+
+
+def _decimals(values: Array, digits: int | None) -> list[str]:
+    """Enough digits to tell each number from its neighbours, so that the radius holds for what is printed."""
+    if digits is None:
+        return [*map(repr, values.tolist())]
+    import mpmath  # slow to import
+
+    return [mpmath.nstr(x, digits + 3) for x in values]
+
+
+def _text(args: argparse.Namespace, table: Table, result: Result) -> Iterator[str]:
+    yield from data.describe(table)
+    means = zip(map(_shown, table.columns), _decimals(result.mean[:_SHOWN_COLUMNS], args.digits), strict=False)
+    yield "\n" + text_table([("column", "mean"), *means])
+    if len(table.columns) > _SHOWN_COLUMNS:
+        yield f"and {len(table.columns) - _SHOWN_COLUMNS:,} more, which --json gives"
+    yield "\n" + _guarantee(args, result)
+
+    w = result.weights.astype(float)
+    if not result.iterations:
+        yield "\nNo step was taken, so this is the plain mean."
+        return
+    yield f"\nSteps: {result.iterations}. Weight removed: {1 - w.sum():.2%}. The rows most down-weighted:"
+    rows = [("row", "label" if table.labels else "", "weight kept")]
+    for i in np.argsort(w, kind="stable")[:_SHOWN_ROWS]:
+        rows.append((str(i + 1), _shown(table.labels[i]) if table.labels else "", f"{100 * len(w) * w[i]:.3g}%"))
+    yield text_table(rows)
+
+
+def _guarantee(args: argparse.Namespace, result: Result) -> str:
+    share = f"If at most {100 * args.eta:g}% of the rows were replaced"
+    if args.sigma is None:
+        eta = validation.eta(args.eta)
+        forms = [bounds.unknown_sigma_terms(eta), *([bounds.unknown_sigma_k_terms(eta)] if 3 * eta < 1 else [])]
+        factor = min(root(p) + root(q) for p, q in forms)
+        return (
+            f"{share}, this is within {data.bound(factor)}·σ of the originals' mean, apart from rounding.\n"
+            "σ is their largest standard deviation in any direction; pass --sigma to get a radius."
+        )
+    if result.radius is None:
+        critical = data.bound(bounds.critical_threshold(args.eta))
+        return f"Nothing is guaranteed: the threshold {args.threshold:g} is below 2/(1 − 2η) = {critical}."
+    return (
+        f"{share}, and the originals' standard deviation is at most {args.sigma:g} in every direction,\n"
+        f"this is within {data.bound(result.radius)} of their mean. The run does not confirm either assumption."
+    )
+
+
+def _shown(name: str) -> str:
+    """A file's text must not drive the terminal."""
+    return name if name.isprintable() and len(name) <= 60 else quote(name)
