@@ -17,7 +17,7 @@ from iterfilter_checks.lemmas.verdict import Verdict
 
 __all__ = ["dense_instances", "instances", "steer", "weights_in_k"]
 
-_PLAYS = [play for play in PLAYS.values() if not play.awkward_eta for _ in range(play.share // 15)]
+_PLAYS = [play for play in PLAYS.values() if not play.awkward_eta for _ in range((play.share + 3) // 15)]
 _TRIES = 20
 
 

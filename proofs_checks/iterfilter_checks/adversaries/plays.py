@@ -108,7 +108,9 @@ def _within(rng: Random, span: Range, least: float, most: float) -> int:
 
 PLAYS = {
     "tiny": Play(120, n=(3, 9), d=(1, 3), eta=((0.1, 0.5),)),
-    "nothing to filter": Play(30, n=(1, 40), d=(1, 6), eta=((0, 0), (0, 0), (0.01, 0.5)), attack=("copies",)),
+    "one or two points": Play(12, n=(1, 2), d=(1, 4), eta=((0, 0),)),
+    "all rows equal": Play(8, n=(2, 20), d=(1, 4), originals=("identical",), attack=("copies",)),
+    "nothing to filter": Play(20, n=(1, 40), d=(1, 6), eta=((0, 0), (0, 0), (0.01, 0.5)), attack=("copies",)),
     "anything": Play(130, n=(6, 150), d=(1, 12)),
     # The removed originals pull one way, and a cluster that the threshold barely sees pulls the other.
     "at the threshold": Play(

@@ -20,10 +20,10 @@ class FloatCloud:
 
     def __init__(self, points: Array, weights: Array) -> None:
         self.n, self.d = points.shape
-        self.anchor = points[weights.argmax()]
-        self.D, self.exponent = scaled_difference(points, self.anchor)
         share = weights / weights.max()
         self.share = share / math.fsum(share.tolist())
+        self.anchor = _near_the_mean(points, self.share)
+        self.D, self.exponent = scaled_difference(points, self.anchor)
         spread = self.share @ abs(self.D)
         self.identical = not spread.any() and not self.D.any()
         if self.identical:
@@ -67,6 +67,13 @@ class FloatCloud:
     def _row_norms(self) -> Array:
         norms: Array = np.sqrt(np.einsum("ij,ij->i", self.D, self.D)) * (1 + gamma(self.d + 4)) + _FLOOR
         return norms
+
+
+@np.errstate(all="ignore")
+def _near_the_mean(points: Array, share: Array) -> Array:
+    """Any anchor is sound, and a near one is tight. A row is preferred where rounding cannot tell it from the mean."""
+    row, mean = points[share.argmax()], share @ points
+    return np.where(abs(row - mean) > 2 * gamma(len(points) + 4) * abs(mean) + 1e-300, mean, row)
 
 
 def _norm(x: Array) -> float:

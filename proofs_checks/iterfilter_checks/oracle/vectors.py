@@ -28,6 +28,7 @@ _TERRITORY = Territory(Claim(max_n=150, max_d=80))
 _DIGITS, _PRINTED_DIGITS = 50, 30
 _MPMATH_WORK = 200_000  # steps · (n·d·k + 10k³), with k = min(n, d)
 _NUDGE, _NUDGES = 2.0**-42, 12  # several times the backward error of a float64 step on this many points
+_NEAR_TIE = 1e-6
 _SAFETY = 10
 
 
@@ -79,7 +80,10 @@ def _expected(instance: Instance, rounding: float, rng: np.random.Generator) -> 
     side = min(X.shape)
     if (iterfilter.robust_mean(X, eta, sigma).iterations + 1) * (X.size * side + 10 * side**3) > _MPMATH_WORK:
         return None
-    precise = iterfilter.robust_mean(X, eta, sigma, digits=_DIGITS).mean
+    steps: list[iterfilter.Step] = []
+    precise = iterfilter.robust_mean(X, eta, sigma, digits=_DIGITS, on_step=steps.append).mean
+    if any(((step.weights > 0) & (step.weights < _NEAR_TIE * step.before.weights)).any() for step in steps):
+        return None  # rounding can turn a near tie into a tie, which no nudge does
     nudge = _NUDGE * abs(X).max(axis=1, keepdims=True)
     try:
         nudged = [iterfilter.robust_mean(X + nudge * rng.uniform(-1, 1, X.shape), eta, sigma) for _ in range(_NUDGES)]

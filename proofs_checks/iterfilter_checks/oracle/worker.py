@@ -82,7 +82,10 @@ def describe(error: BaseException) -> str:
         if not frame.filename.startswith(("<frozen", ours, os.path.dirname(os.__file__)))
     ]
     frames = [frame for frame in frames if "site-packages" not in frame.filename] or frames
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    place = ""
+    if frames:  # a function that came by value has no file
+        file = "" if frames[-1].filename.startswith("<") else f"{Path(frames[-1].filename).name}, "
+        place = f" ({file}line {frames[-1].lineno}, in {frames[-1].name})"
     return f"{type(error).__name__}: {' '.join(str(error).split()):.200}{place}"
 
 

@@ -24,7 +24,7 @@ class Multiprecision:
         return np.full(n, self.mp.mpf(1) / n, dtype=object)
 
     def export(self, values: Array) -> Array:
-        # Numbers of a private context lose their digits when pickled.
+        # As the caller's own mpf, with every digit kept.
         return np.array([mpmath.mp.make_mpf(x._mpf_) for x in values], dtype=object)
 
     def mean(self, X: Array, w: Array) -> Array:

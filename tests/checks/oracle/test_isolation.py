@@ -1,0 +1,197 @@
+"""Whatever a candidate does, it is named, the run goes on, and nothing is left running."""
+
+import functools
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import pytest
+
+from iterfilter import robust_mean
+from iterfilter_checks import Claim, Outcome, check
+from iterfilter_checks.oracle.call import CandidateError
+
+QUICK = {"claim": Claim(max_n=40, max_d=4), "calls": 150}
+UNPICKLABLE = threading.Lock()
+
+
+def misbehaving(act):
+    """Right, but for a few sizes of input."""
+
+    def candidate(X, eta, sigma):
+        return act(X) if 3 <= len(X) <= 6 else robust_mean(X, eta, sigma).mean
+
+    return candidate
+
+
+class PanicException(BaseException):
+    pass
+
+
+def panic(X):
+    raise PanicException("index out of bounds")
+
+
+def spin(X):
+    while True:
+        pass
+
+
+def spin_deaf(X):
+    signal.signal(signal.SIGALRM, signal.SIG_IGN)
+    spin(X)
+
+
+def overwrite(X):
+    mean = np.median(X, axis=0)
+    X[0] += abs(X[0]) + 1
+    return mean
+
+
+@pytest.mark.parametrize(
+    ("act", "id", "words"),
+    [
+        (lambda X: 1 / 0, "returns", "ZeroDivisionError: division by zero (line"),
+        (panic, "returns", "PanicException: index out of bounds"),
+        (lambda X: sys.exit(3), "returns", "SystemExit: 3"),
+        (lambda X: os._exit(4), "returns", "exited with status 4"),
+        (lambda X: os.kill(os.getpid(), signal.SIGSEGV), "returns", "crashed: Segmentation fault"),
+        (lambda X: input(), "returns", "EOFError"),
+        (lambda X: None, "returns", "returned None"),
+        (lambda X: X[0] * np.nan, "finite", "nan"),
+        (lambda X: X, "shape", "has shape ("),
+        (lambda X: {"weights": np.ones(len(X))}, "shape", "no mean"),
+        (overwrite, "input-unchanged", "modified"),
+        (spin, "time-limit", "no answer within"),
+        (spin_deaf, "time-limit", "no answer within"),
+    ],
+)
+def test_misbehaviour_is_named_and_the_run_goes_on(act, id, words):
+    report = check(misbehaving(act), Claim(max_n=40, max_d=4), calls=60, time_limit=0.25)
+    (finding,) = [finding for finding in report.findings if finding.id == id]
+    assert words in finding.verdict.detail
+    assert finding.case.instance.n <= 6
+    assert report.checks["theorem"].counts[Outcome.HOLDS] > 20
+    assert report.exit_status == 1
+    assert report.calls <= 60
+
+
+def test_chatter_is_ignored_and_named(capfd):
+    def chatty(X, eta, sigma):
+        print("x" * 100_000, end="")
+        os.write(1, b"\x1b[2J from C\n")
+        return robust_mean(X, eta, sigma).mean
+
+    report = check(chatty, **QUICK)
+    assert report.ok
+    assert "chatter on stdout" in str(report)
+    assert "\x1b" not in str(report)
+    assert capfd.readouterr().out == ""
+
+
+def test_one_slow_call_raises_no_alarm(tmp_path):
+    def stalls_once(X, eta, sigma):
+        if not (tmp_path / "stalled").exists():
+            (tmp_path / "stalled").touch()
+            time.sleep(60)
+        return robust_mean(X, eta, sigma).mean
+
+    report = check(stalls_once, time_limit=0.5, **QUICK)
+    assert report.ok
+    assert report.calls == report.cases + 1
+
+
+def test_a_candidate_that_is_merely_slow_on_large_input_does_not_hang():
+    def slow(X, eta, sigma):
+        time.sleep((X.size / 3_000) ** 2)
+        return robust_mean(X, eta, sigma).mean
+
+    report = check(slow, Claim(max_d=1), calls=150, time_limit=1.5)
+    assert report.ok
+    assert "too slow to judge" in str(report)
+
+
+def uses_a_lock(X, eta, sigma):
+    with UNPICKLABLE:
+        return robust_mean(X, eta, sigma)
+
+
+class Estimator:
+    def __call__(self, X, /, eta, *, variance, verbose=False, **others):
+        assert not others
+        return {"mean": robust_mean(X, eta, variance**0.5).mean.tolist()}
+
+
+@pytest.mark.parametrize(
+    "candidate",
+    [
+        lambda X, f, sigma, /: robust_mean(X, f / len(X), sigma).mean,
+        lambda X, sigma, threshold: robust_mean(X, 0.4999, sigma, threshold).mean,
+        functools.partial(robust_mean, digits=None),
+        Estimator(),
+        uses_a_lock,
+        "iterfilter:robust_mean",
+    ],
+)
+def test_any_callable_works(candidate):
+    assert check(candidate, **QUICK).ok
+
+
+def test_a_function_from_a_notebook_works():
+    code = (
+        "import iterfilter, iterfilter_checks\n"
+        "k = 1\n"
+        "def f(X, eta): return k * iterfilter.robust_mean(X, eta).mean\n"
+        "print(iterfilter_checks.check(f, calls=20).ok)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "True\n"
+
+
+def test_an_unknown_parameter_gets_an_adapter():
+    def mine(X, eps, sigma): ...
+
+    with pytest.raises(
+        CandidateError, match=r"def adapter\(X, eta, sigma\):\n +return mine\(X, eps=eta, sigma=sigma\)"
+    ):
+        check(mine)
+
+
+def running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_nothing_is_left_running_after_an_interrupt(stop, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import os, subprocess\n"
+        "def hang(X):\n"
+        "    child = subprocess.Popen(['sleep', '600'])\n"
+        "    open('pids.tmp', 'w').write(f'{os.getpid()} {child.pid}')\n"
+        "    os.rename('pids.tmp', 'pids')\n"
+        "    child.wait()\n"
+    )
+    oracle = subprocess.Popen(
+        [sys.executable, "-m", "iterfilter_checks.cli", "check", "mine.py:hang", "--time-limit", "100"],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
+    )
+    wait_for((tmp_path / "pids").exists)
+    pids = (tmp_path / "pids").read_text().split()
+    assert all(map(running, pids))
+    oracle.send_signal(stop)
+    assert b"Traceback" not in oracle.communicate()[1]
+    assert oracle.returncode == 128 + stop
+    wait_for(lambda: not any(map(running, pids)))

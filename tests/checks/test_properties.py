@@ -1,0 +1,122 @@
+"""Every claim, on every iteration of the reference's runs against the adversaries."""
+
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import iterfilter
+from iterfilter_checks import Claim, Instance, Outcome, check_run, strategies
+from iterfilter_checks.enclosures.cloud import Tier
+from iterfilter_checks.enclosures.interval import rational
+from iterfilter_checks.enclosures.vectors import dot
+from iterfilter_checks.lemmas import LEMMAS
+from tests.seeded import cases
+
+ANY = strategies.instances(extreme=True)
+SMALL = strategies.instances(Claim(max_n=24, max_d=4), extreme=True)
+
+
+class Tally:
+    """For each check, the cases in which its premises were met and it held, and those left undecided."""
+
+    def __init__(self):
+        self.cases, self.held, self.undecided = 0, Counter(), Counter()
+
+    def add(self, verdicts):
+        assert not verdicts.violations, str(verdicts)
+        self.cases += 1
+        self.held.update({verdict.id for verdict in verdicts if verdict.outcome.passed})
+        self.undecided.update({verdict.id for verdict in verdicts if verdict.outcome is Outcome.UNDECIDED})
+
+    def require(self, ids, share):
+        print(f"{self.cases} cases; held: {dict(self.held)}; undecided: {dict(self.undecided)}")
+        barely = {id: self.held[id] for id in ids if self.held[id] < share * self.cases}
+        assert not barely, f"barely exercised in {self.cases} cases: {barely}"
+        doubtful = {id: k for id, k in self.undecided.items() if k > 0.2 * self.held[id]}
+        assert not doubtful, f"too often undecided: {doubtful}"
+
+
+def test_every_claim_holds_on_every_iteration():
+    tally = Tally()
+
+    @cases(2200)
+    @given(ANY)
+    def run(instance):
+        verdicts = check_run(instance)
+        strategies.steer(verdicts)
+        tally.add(verdicts)
+
+    run()
+    tally.require(LEMMAS, share=0.02)
+
+
+def test_every_claim_holds_on_arbitrary_floats():
+    tally = Tally()
+
+    @cases(400)
+    @given(strategies.dense_instances())
+    def run(instance):
+        tally.add(check_run(instance))
+
+    run()
+    tally.require(["theorem", "inv", "main-lemma", "safety", "score-dominance"], share=0.05)
+
+
+@pytest.mark.parametrize("claim", [Claim(sigma="unknown"), Claim(threshold_factor=3)], ids=repr)
+def test_every_claim_holds_under_the_other_stopping_rules(claim):
+    tally = Tally()
+
+    @cases(300)
+    @given(strategies.instances(Claim(max_n=60, max_d=20), extreme=True))
+    def run(instance):
+        verdicts = check_run(instance, claim=claim)
+        strategies.steer(verdict for verdict in verdicts if verdict.id == "theorem")
+        tally.add(verdicts)
+
+    run()
+    tally.require(["theorem", "inv", "mass", "stopping-rule", "iteration-bound", "update-rule"], share=0.1)
+
+
+def test_the_main_lemma_holds_for_arbitrary_weights():
+    tally = Tally()
+
+    @cases(700)
+    @given(ANY, st.floats(0, 1), st.data())
+    def run(instance, share, data):
+        gamma = data.draw(st.sampled_from([instance.eta, 2 * instance.eta, share * (1 - instance.eta)]))
+        verdicts = check_run(instance, {"weights": data.draw(strategies.weights_in_k(instance, gamma))})
+        strategies.steer(verdicts)
+        tally.add(verdicts)
+
+    run()
+    tally.require(["main-lemma", "main-lemma.k-gamma", "main-lemma.t1", "main-lemma.t2", "convex-hull"], share=0.3)
+
+
+def test_every_claim_holds_in_mpmath():
+    tally = Tally()
+
+    @cases(100)
+    @given(SMALL)
+    def run(instance):
+        tally.add(check_run(instance, digits=40))
+
+    run()
+    tally.require(["theorem", "update-rule", "score-identity", "weighted-mean"], share=0.1)
+
+
+@cases(500)
+@given(st.one_of(SMALL, strategies.dense_instances()))
+def test_the_radius_covers_the_exact_error(instance):
+    result = iterfilter.robust_mean(instance.X, Fraction(instance.f, instance.n), instance.sigma)
+    error = instance.originals.at(Tier.EXACT).mean_minus(result.mean)
+    assert dot(error, error) <= rational(result.radius) ** 2
+
+
+def test_the_tally_rejects_a_claim_that_was_barely_exercised():
+    tally = Tally()
+    tally.add(check_run(Instance([0, 1, 2])))  # no step is taken
+    with pytest.raises(AssertionError, match=r"barely exercised.*safety"):
+        tally.require(["theorem", "safety"], share=0.02)
