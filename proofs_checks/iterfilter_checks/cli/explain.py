@@ -45,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
         print(text.catalogue())
         return 0
     experiment = _experiment(args)
+    if args.html and args.html.suffix == ".json":
+        raise InvalidParameter(f"--html would write a page over {args.html}; name the case first, then --html OUT.html")
     if args.claim is not None:
         require_known("claim", [args.claim], [*LEMMAS, *([experiment.misreading.id] if experiment.misreading else [])])
     walk = Walk(experiment)

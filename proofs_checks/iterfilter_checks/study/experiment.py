@@ -62,7 +62,8 @@ class Experiment:
 
     @property
     def first_weights(self) -> Array:
-        return np.array(self.start or np.ones(self.instance.n)) * (1 / self.instance.n)
+        weights: Array = np.array(self.start or np.ones(self.instance.n)) / self.instance.n
+        return weights
 
     @property
     def departures(self) -> list[str]:

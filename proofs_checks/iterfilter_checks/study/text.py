@@ -92,12 +92,12 @@ def _wrap(text: str, indent: str = "", first: str | None = None) -> str:
     ).replace("\N{NO-BREAK SPACE}", " ")
 
 
-def _unbroken(values: Iterable[tuple[str, str]]) -> str:
-    return ", ".join(f"{name} = {value}".replace(" ", "\N{NO-BREAK SPACE}") for name, value in values)
+def _listed(values: Iterable[tuple[str, str]]) -> str:
+    return wording.unbroken(", ".join(f"{name} = {value}" for name, value in values))
 
 
 def _equations(symbols: dict[str, Real]) -> str:
-    return _unbroken((name, wording.figure(value)) for name, value in symbols.items())
+    return _listed((name, wording.figure(value)) for name, value in symbols.items())
 
 
 def _table(rows: Iterable[tuple[str, ...]]) -> str:
@@ -106,7 +106,7 @@ def _table(rows: Iterable[tuple[str, ...]]) -> str:
 
 def _heading(walk: Walk) -> str:
     experiment = walk.experiment
-    return f"{experiment.title}\n\n{_wrap(experiment.story)}\n\n{_wrap(_unbroken(wording.setting(walk).items()))}"
+    return f"{experiment.title}\n\n{_wrap(experiment.story)}\n\n{_wrap(_listed(wording.setting(walk).items()))}"
 
 
 def ending(walk: Walk) -> str:
@@ -116,18 +116,10 @@ def ending(walk: Walk) -> str:
 def _moment(walk: Walk, k: int) -> str:
     moment, run = walk.moments[k], walk.run
     parts = [f"── {f'Step {k}' if k else 'Start'} ".ljust(_WIDTH, "─")]
-    if k:
-        assert run.steps is not None
-        before = {name: wording.figure(value) for name, value in moment.before.items()}
-        parts.append(
-            f"  ‖Σ_w‖ = {before['λ']} > C = {show(run.C)}, so the points are scored along "
-            f"v = {wording.vector(run.steps[k - 1].direction)} from μ_w = {wording.vector(run.iterates[k - 1].mean)}.\n"
-            f"  τ_max = {before['τ_max']}. The step removes {before['clean removed']} of clean mass and "
-            f"{before['bad removed']} of bad."
-        )
+    parts.append(_wrap(wording.step_story(walk, moment), "  "))
     if run.instance.n <= MAX_LISTED_POINTS and (k or not walk.steps):
         parts.append(_table(_points(walk, k)))
-    parts += [_wrap(f"Now {_equations(moment.after)}.", "  "), _table(_claims(walk, moment))]
+    parts += [_wrap(_equations(moment.after), "  "), _table(_claims(walk, moment))]
     return "\n\n".join(parts)
 
 
@@ -158,7 +150,9 @@ def _claims(walk: Walk, moment: Moment) -> Iterator[tuple[str, ...]]:
 
 
 def _overview(walk: Walk) -> str:
-    rows = [("step", "‖Σ_w‖ before", "τ_max", "clean removed", "bad removed", "W after", "‖Σ_w‖ after", "‖μ_w − μ_g‖")]
+    rows: list[tuple[str, ...]] = [
+        ("step", "‖Σ_w‖ before", "τ_max", "clean removed", "bad removed", "W after", "‖Σ_w‖ after", "‖μ_w − μ_g‖")
+    ]
     shown = walk.selection(MAX_TABLE_ROWS)[1:]
     for moment in (walk.moments[k] for k in shown):
         before = (wording.figure(moment.before[name]) for name in ("λ", "τ_max", "clean removed", "bad removed"))

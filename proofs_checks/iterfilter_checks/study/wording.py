@@ -1,14 +1,20 @@
 """The sentences and figures that the terminal and the page share."""
 
+import re
 from collections.abc import Iterable
 
 from iterfilter_checks.enclosures.interval import Real, ends, middle, show
 from iterfilter_checks.lemmas import premises as given
 from iterfilter_checks.lemmas.comparison import Comparison, Outcome
 from iterfilter_checks.lemmas.lemma import Lemma
-from iterfilter_checks.study.walk import Line, Status, Walk
+from iterfilter_checks.study.walk import Line, Moment, Status, Walk
 
 _SHOWN_COORDINATES = 4
+
+
+def unbroken(text: str) -> str:
+    """The same text, in which no line ends inside an equation."""
+    return re.sub(r" ([=−>≤]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", text)
 
 
 def vector(values: Iterable[float]) -> str:
@@ -52,6 +58,32 @@ def remark(line: Line) -> str:
     return f"needs {'; '.join(premise.text for premise in line.unmet)}" if line.unmet else line.verdict.note
 
 
+def bound_name(walk: Walk) -> str:
+    return "bound" if walk.run.C_star < walk.run.C else "E"
+
+
+def step_story(walk: Walk, moment: Moment) -> str:
+    """What step k saw and did, and what the loop does next."""
+    run, k = walk.run, moment.k
+    if "λ" not in moment.after:
+        outlook = "No mass is left."
+    else:
+        outlook = f"‖Σ_w‖ = {figure(moment.after['λ'])} and ‖μ_w − μ_g‖ = {figure(moment.after['‖δ‖'])}"
+        stops = k == walk.steps and not run.ending
+        outlook = f"{'Now' if k else 'At the start'} {outlook}{'; as ‖Σ_w‖ ≤ C, the loop ends' * stops}."
+    if not k:
+        return unbroken(outlook)
+    assert run.steps is not None
+    before = {name: figure(value) for name, value in moment.before.items()}
+    altered = " by the lecture's rule, which this run alters" if walk.experiment.update else ""
+    return unbroken(
+        f"‖Σ_w‖ = {before['λ']} > C = {show(run.C)}, so the points are scored along "
+        f"v = {vector(run.steps[k - 1].direction)}, where μ_w = {vector(run.iterates[k - 1].mean)} and "
+        f"τ_max = {before['τ_max']}{altered}. The step removes {before['clean removed']} of clean mass and "
+        f"{before['bad removed']} of bad. {outlook}"
+    )
+
+
 def setting(walk: Walk) -> dict[str, str]:
     run, instance = walk.run, walk.run.instance
     return {
@@ -63,8 +95,8 @@ def setting(walk: Walk) -> dict[str, str]:
         "‖Σ_g‖": show(instance.original_variance(run.first_tier)),
         "C": show(run.C),
         "C*": show(run.C_star),
-        "E" if run.C <= run.C_star else "error bound": show(walk.error_bound),
-        "μ_g": vector(instance.true_mean),
+        bound_name(walk): show(walk.error_bound),
+        "μ_g": vector(instance.true_mean * (abs(instance.true_mean) > 1e-12 * instance.sigma)),  # without its rounding
     }
 
 
@@ -86,11 +118,10 @@ def conclusion(walk: Walk) -> list[str]:
     missing = missing_premises(walk)
     lacks = [f"This run does without: {'; '.join(missing)}."] if missing else []
     if not walk.failures:
-        statuses = [line.status for moment in walk.moments for line in moment.lines.values()]
-        undecided = statuses.count(Status.UNDECIDED)
-        doubt = f" ({undecided:,} of {len(statuses):,} checks undecided)" if undecided else ""
+        undecided = [id for id in walk.lemmas if any(line.status is Status.UNDECIDED for line in walk.history(id))]
+        doubt = [f"Not always decided at this size and precision: {', '.join(undecided)}."] if undecided else []
         outcome = "The theorem could not be judged" if walk.exit_status == 2 else "No claim fails"
-        return [f"{outcome}{doubt}.", *lacks, ending]
+        return [f"{outcome}.", *doubt, *lacks, ending]
 
     first, *later = walk.failures.values()
     part = first.verdict.comparisons[0]

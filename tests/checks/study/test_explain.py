@@ -1,0 +1,167 @@
+"""`iterfilter explain` in the terminal."""
+
+import json
+from fractions import Fraction
+
+import pytest
+
+from iterfilter_checks import Claim, Instance, check_run
+from iterfilter_checks.adversaries.attacks import ATTACKS
+from iterfilter_checks.cli import main
+from iterfilter_checks.lemmas import LEMMAS, PROOF_LINES
+from iterfilter_checks.oracle.cases import Case
+from iterfilter_checks.study import experiment, sources
+from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
+from iterfilter_checks.study.examples import EXAMPLES
+from iterfilter_checks.study.walk import Status, Walk
+
+
+@pytest.fixture
+def explain(capsys):
+    def run(*arguments):
+        try:
+            status = main(["explain", *map(str, arguments)])
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capsys.readouterr()
+        return status, " ".join((out + err).split())
+
+    return run
+
+
+def test_the_default_run_shows_the_numbers_found_by_hand(explain):
+    status, out = explain()
+    assert status == 0
+    assert "‖Σ_w‖ = 37 > C = 8" in out
+    assert "11 (-11, 7) bad 1 144 0.4375" in out
+    assert "clean score < bad score 2.333 < 34.67 32.33 holds" in out  # 28/12 and 416/12
+    assert "No claim fails." in out
+
+
+def test_the_list_names_every_example_adversary_and_claim(explain):
+    status, out = explain("--list")
+    assert status == 0
+    assert {*EXAMPLES, *ATTACKS, *LEMMAS} <= set(out.replace(",", "").split())
+
+
+def test_every_statement_has_a_reason_and_every_line_a_proof():
+    assert set(REASONS) == set(LEMMAS)
+    assert set(PROOF_LINES) <= {line for lines in PROOFS.values() for line in lines} <= set(LEMMAS)
+
+
+@pytest.mark.parametrize("id", LEMMAS)
+def test_every_claim_opens_into_its_proof(explain, id):
+    status, out = explain("--claim", id)
+    assert status == 0
+    assert all(f"[{line}]" in out for line in (id, *PROOFS.get(claim_of(id), ())))
+    assert "(margin " in out.partition(f"[{id}]")[2]
+    assert explain("strongest-attack", "--claim", id)[0] == 0  # no step is taken
+    assert explain("without-threshold", "--threshold", 0, "--claim", id)[0] == 1
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_example_has_the_documented_status(explain, name):
+    expected = int(name.startswith(("without-", "erratum-")))
+    for arguments in ([], ["--claim", EXAMPLES[name].lesson or "theorem"]):
+        status, out = explain(name, *arguments)
+        assert status == expected
+        assert ("First to fail" in out) == bool(expected)
+        assert "fault in iterfilter" not in out
+
+
+def test_a_low_threshold_breaks_the_second_lemma_first(explain):
+    status, out = explain("--threshold", 1)
+    assert status == 1
+    assert "First to fail: score-dominance (second Lemma), in step 4." in out
+    assert "does without: C ≥ C*" in out
+
+
+def test_a_missing_premise_alone_is_not_a_failure(explain):
+    status, out = explain("--threshold", 3)
+    assert status == 0
+    assert "holds anyway (needs C ≥ C*)" in out
+
+
+def test_a_wrong_eta_is_shown_up_to_the_loss_of_mass(explain):
+    status, out = explain("--eta", "1/12")
+    assert status == 1
+    assert "First to fail: mass (Obs 3), after step 2." in out
+    assert "does without: at most ηn bad points" in out
+    assert "returns no mean" in out
+    assert "Step 3" not in out
+
+
+def test_a_run_that_loses_every_point(explain):
+    status, out = explain("--adversary", "cluster", "--n", 2, "--threshold", 0)
+    assert status == 1
+    assert "Step 1 removed every remaining point" in out
+
+
+def test_a_larger_eta_is_safe_even_if_eta_n_is_no_integer(explain):
+    assert explain("--eta", 0.3)[0] == 0
+
+
+@pytest.mark.parametrize("attack", ATTACKS)
+def test_the_walk_agrees_with_the_oracle(attack):
+    walk = Walk(sources.adversary(attack, n=40, d=3, eta=Fraction(1, 5), seed=1))
+    theirs = {(v.id, walk.steps if v.step is None else v.step): v.outcome for v in check_run(walk.run.instance)}
+    for moment in walk.moments:
+        for id, line in moment.lines.items():
+            assert line.verdict.outcome is theirs[id, moment.k]
+            assert line.status is not Status.UNPROMISED
+    assert walk.exit_status == 0
+
+
+def test_a_long_run_is_summarised(explain):
+    status, out = explain("--adversary", "ladder", "--n", 300, "--eta", 0.4)
+    assert status == 0
+    assert out.count("── Step") == 2
+    assert "Every claim was judged at every step" in out
+    assert len(out) < 10_000
+
+
+def test_a_run_past_the_limit_is_not_passed(explain, monkeypatch):
+    monkeypatch.setattr(experiment, "MAX_STEPS", 2)
+    status, out = explain()
+    assert status == 2
+    assert "could not be judged" in out
+    assert "cut at the limit of 2 steps" in out
+
+
+def test_a_saved_case_keeps_its_threshold_and_cannot_drive_the_terminal(explain, tmp_path):
+    path = tmp_path / "case.json"
+    case = Case(Instance([0, 0, 9], [2], sigma=1), Claim(threshold=9), check="inv\x1b[2J")
+    path.write_text(json.dumps(case.to_json()))
+    status, out = explain(path)
+    assert status == 0
+    assert "C = 9, C* = 6" in out
+    assert "\x1b" not in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("no-estimater", "did you mean 'no-estimator'"),
+        ("missing.json", "No such file"),
+        ("--claim main-lema", "did you mean 'main-lemma'"),
+        ("--step 4", "from 0 to 3"),
+        ("--claim safety --step 0", "from 1 to 3"),
+        ("--claim theorem --step 1", "must be 3"),
+        ("--eta 0.5", "must be below 1/2"),
+        ("--eta nan", "invalid number"),
+        ("--eta 1/0", "invalid number"),
+        ("--threshold -1", "at least 0"),
+        ("--threshold 1e300/1e-300", "finite"),
+        ("--n 5", "needs --adversary"),
+        ("--adversary clustre", "did you mean 'cluster'"),
+        ("--adversary far --n 0", "at least 1"),
+        ("--adversary far --n 1000000000", "past the limit"),
+        ("no-estimator --adversary far", "only one"),
+        ("--html case.json", "would write a page over"),
+        ("--html no/such/directory/run.html", "No such file"),
+    ],
+)
+def test_bad_usage(explain, arguments, message):
+    status, out = explain(*arguments.split())
+    assert status == 2
+    assert message in out
