@@ -54,7 +54,8 @@ def test_both_bounds_hold(instances, data):
 def test_the_reference_is_certified_and_a_far_answer_refuted(instance):
     mean = robust_mean(instance.X, instance.eta, instance.sigma).mean
     audit = assert_sound(instance, mean)
-    assert audit.ok or (instance.f == 0 and audit.conclusion == "undecided")
+    on_the_edge = instance.f == 0 or audit.upper == pytest.approx(audit.allowed, rel=1e-6, abs=0)  # E = 0, or λ = C*
+    assert audit.ok or (on_the_edge and audit.conclusion == "undecided")
     assert assert_sound(instance, mean + 2.1 * audit.allowed + instance.sigma).conclusion == "refuted"
 
 

@@ -163,8 +163,8 @@ class Layout:
         decimals = any(NUMBER.fullmatch(cell) and not INTEGER.fullmatch(cell) for cell in row.cells)
         if 2 * numbers > len(words) or (header is None and (cut or decimals or Kind.NUMBER in row.kinds[:1])):
             raise InvalidData(
-                f"{row} fills {len(row.cells)} of the table's {self.width} columns. Correct it, or pass "
-                f"--skip {row.line} if it is a title"
+                f"{row} does not fit: the table has {self.width} cells a row, and it fills {len(row.cells)}. "
+                f"Correct it, or pass --skip {row.line} if it is a title"
             )
         self.notes.append(f"skipped {row} as a title")
 

@@ -3,6 +3,7 @@
 import math
 import os
 import tokenize
+from dataclasses import replace
 from typing import IO
 
 import numpy as np
@@ -16,7 +17,7 @@ from iterfilter_checks.files.table import MAX_VALUES, Options, Table, require_at
 
 def read_npy(stream: IO[bytes], options: Options) -> Table:
     """A file is memory-mapped; a pipe has to be read."""
-    if options != Options(columns=options.columns):
+    if replace(options, skip_footer=options.skip_footer or None) != Options(columns=options.columns):
         raise InvalidParameter("of the options for reading, only --columns applies to a .npy file")
     try:
         read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0

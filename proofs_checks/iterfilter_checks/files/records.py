@@ -86,8 +86,6 @@ def find_delimiter(lines: Sequence[str], decimal: str | None) -> str:
     for delimiter in "\t;|,":
         if delimiter == "," and (decimal == "," or all(map(_SPACED_NUMBERS.fullmatch, bare))):
             continue
-        if delimiter == "\t" and _SPACED_NUMBERS.fullmatch(bare[0] if bare else "") and re.search(r" \t|\t ", bare[0]):
-            break  # tabs and spaces together only align the columns
         cut = [line.split(delimiter) for line in bare if delimiter in line]
         with_number = sum(any(NUMBER.fullmatch(cell.strip()) for cell in cells) for cells in cut)
         if 2 * with_number >= len(bare) > 0 or (2 * len(cut) > len(bare) and delimiter != "\t"):

@@ -142,6 +142,10 @@ class _Body:
         self.decimal = options.decimal or cells.decimal_mark(sample, layout.delimiter)
         if self.decimal == ",":
             self.notes.append("the decimal mark is a comma")
+        for line, cell in sample:
+            if 15 < len(cell) < 300 and cell.isdecimal() and int(cell) != float(cell):
+                self.notes.append(f"integers such as {cell} on line {line} lose digits in float64; subtract an offset")
+                break
 
     def add_plain(self, block: list[str], line: int) -> bool:
         """Take in the lines from this one on by the shortcut, or return False and take none."""

@@ -1,5 +1,6 @@
 import csv
 
+import numpy as np
 import pytest
 
 from iterfilter import InvalidData
@@ -23,6 +24,11 @@ def test_written_weights_come_back_and_labels_stay_text(tmp_path):
 def test_a_mean_in_a_file(tmp_path, text):
     (path := tmp_path / "mean.csv").write_text(text)
     assert read_vector(str(path), 2, ["a", "b"]).values.ravel().tolist() == [1.5, 2]
+
+
+def test_a_mean_in_an_array(tmp_path):
+    np.save(path := tmp_path / "mean.npy", [1.5, 2])
+    assert read_vector(str(path), 2).values.ravel().tolist() == [1.5, 2]
 
 
 @pytest.mark.parametrize("text", ["-1.5,2e3", "[-1.5, 2000]", "[-1.5  2000. ]"])

@@ -43,7 +43,8 @@ NAMED = {
     "blank rows": "\n,\na,b\n\n" + rows(end="\n , \n"),
     "tabs": "a\tb\n" + rows("\t"),
     "bars": "a|b\n" + rows("|"),
-    "aligned": "   a    b\n" + rows("  \t ", end="  \n"),
+    "aligned": "   a    b\n" + rows("    ", end="  \n"),
+    "padded tabs": "a \t b\n" + rows("  \t "),
     "padded": "a, b\n" + rows(" , "),
     "decimal commas": "a;b\n" + rows(";", decimal=","),
     "decimal commas and spaces": "a b\n" + rows(" ", decimal=","),
@@ -141,6 +142,7 @@ LONG = "1.5,2.5\n" * 9000
         ("a,b\n", "no numbers"),
         *((f"a,b\n1,2\n3,{cell}\n5,6\n", "line 3, column 'b'") for cell in ["", "NA", "nan", "inf", "#N/A", "1e999"]),
         *((f"a,b\n1,{cell}\n3,4\n", "line 2, column 'b'") for cell in ["oops", "1_0", "0x10", "5%", "1 2", "1+2i"]),
+        ("a\tb\tc\n1\t \t2\n3\t \t4\n", "line 2, column 'b'"),
         ("a,b\n#N/A,2\n3,4\n", "line 2, column 'a'"),
         ("a,b\n1,NA\n2,NA\n", "line 2, column 'b'"),
         ("a,b\n1,5%\n2,6%\n", "line 2, column 'b'"),
@@ -193,6 +195,7 @@ def test_all_that_is_left_out_is_reported(read):
 def test_doubtful_data_is_kept_and_reported(read):
     assert "counts the rows" in read("k,a\n1,5\n2,5\n3,5\n4,5\n5,5\n").notes[-1]
     assert "sum of the others" in read("a,b\n1,5\n1,5\n3,5\n4,5\n9,20\n").notes[-1]
+    assert "lose digits" in read("a\n1700000000000000001\n").notes[-1]
     assert "may label" in read("user_id,b\n8,5\n").notes[-1]
 
 
