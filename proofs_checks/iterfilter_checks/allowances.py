@@ -40,15 +40,10 @@ def _length(x: Array) -> Rational:
     return upper(sqrt(dot(ball, ball))) if x.any() else 0
 
 
-def _extent(rows: Array) -> Rational:
-    """The length of the vector of each column's largest magnitude."""
-    return _length(np.maximum(rows.max(axis=0), -rows.min(axis=0)))
-
-
 def error(instance: Instance, precision: Precision) -> Rational:
     """A, added to the bound on ‖mean − μ_g‖. Outliers never enter it."""
-    n, clean = instance.n, instance.X[~instance.is_bad]
-    return precision.gamma(2 * n + 8) * _extent(clean) + 2 * n * instance.d * precision.underflow
+    n = instance.n
+    return precision.gamma(2 * n + 8) * _length(instance.clean_extent) + 2 * n * instance.d * precision.underflow
 
 
 def error_scale(instance: Instance, bound_squared: Real) -> Real:
@@ -59,8 +54,8 @@ def error_scale(instance: Instance, bound_squared: Real) -> Real:
 def weighted_mean(instance: Instance, w: Array, precision: Precision) -> Rational:
     """On ‖mean − μ_w‖."""
     share = w.astype(np.float64) / float(w.max())
-    typical = (share / (2 * share.sum())) @ abs(instance.X)  # halved, or it could round up to infinity
-    return precision.gamma(2 * instance.n + 8) * 2 * _length(typical) + error(instance, precision)
+    typical = 2 * mpq((share / (2 * share.sum())) @ instance.row_norms)  # halved, or it could round up to infinity
+    return precision.gamma(2 * instance.n + 8) * typical + error(instance, precision)
 
 
 def eigenvalue(instance: Instance, precision: Precision, tolerance: float | None) -> Rational:
@@ -72,13 +67,13 @@ def eigenvalue(instance: Instance, precision: Precision, tolerance: float | None
 
 def update(instance: Instance, w: Array, root_tau_max: Rational, precision: Precision) -> Rational:
     """On each factor 1 − τ_i/τ_max of a step from w, and so on the mass that the step moves."""
-    reach = _extent(instance.X[w > 0]) + instance.n * precision.underflow / precision.u
+    reach = mpq(instance.row_norms[w > 0].max()) + instance.n * precision.underflow / precision.u
     return _update(instance, reach / root_tau_max, precision)
 
 
 def unseen_updates(instance: Instance, precision: Precision) -> Rational:
     """The sum of `update` over a run whose steps were not recorded."""
-    clean_reach = _extent(instance.X[~instance.is_bad]) / mpq(instance.sigma) if instance.sigma else 0
+    clean_reach = _length(instance.clean_extent) / mpq(instance.sigma) if instance.sigma else 0
     return (2 * instance.f + 1) * _update(instance, clean_reach + upper(sqrt(instance.n * instance.d)), precision)
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import sys
 from functools import cached_property
 from typing import Any
 
@@ -101,16 +102,34 @@ class Instance:
         return 2 * half
 
     @cached_property
+    def clean_extent(self) -> Array:
+        """The largest |x| of the clean rows, in each column."""
+        clean = ~self.is_bad[:, np.newaxis]
+        highest, lowest = self.X.max(axis=0, where=clean, initial=0), self.X.min(axis=0, where=clean, initial=0)
+        return np.where(highest > -lowest, highest, -lowest)
+
+    @cached_property
+    @np.errstate(over="ignore", under="ignore")
+    def row_norms(self) -> Array:
+        """‖x_i‖, capped at the largest float."""
+        norms: Array = np.sqrt(np.einsum("ij,ij->i", self.X, self.X))
+        extreme = (norms < 1e-140) | (norms > 1e140)
+        norms[extreme] = np.minimum(np.hypot.reduce(abs(self.X[extreme]), axis=1), sys.float_info.max)
+        return norms
+
+    @cached_property
     def points(self) -> Points:
-        return Points(self.X)
+        """X, and then the removed originals if they are known."""
+        return Points(self.X if self.removed is None else np.vstack([self.X, self.removed]), self._is_original)
 
     @cached_property
     def originals(self) -> Cloud:
         """The clean rows, then the removed ones if they are known. Any others lie at μ_g."""
-        rows = self.X[~self.is_bad]
-        if self.removed is not None:
-            rows = np.vstack([rows, self.removed])
-        return Cloud(Points(rows), np.ones(len(rows)))
+        return Cloud(self.points, self._is_original)
+
+    @property
+    def _is_original(self) -> Array:
+        return np.concatenate([~self.is_bad, np.ones(0 if self.removed is None else len(self.removed))])
 
     @cached_property
     def least_sigma(self) -> float:

@@ -34,7 +34,7 @@ class Problem:
         points = validation.points(X)
         arithmetic: Arithmetic
         if digits is None:
-            arithmetic = Float64(estimate_above=None if self.sigma is None else self.C)
+            arithmetic = Float64(points, None if self.sigma is None else self.C)
         else:
             from iterfilter.arithmetic.multiprecision import Multiprecision  # mpmath is slow to import
 

@@ -33,7 +33,7 @@ class Result:
             "radius": "none: σ is unknown or C is below C*" if self.radius is None else f"{self.radius:.6g}",
             "iterations": self.iterations,
             "mass kept": f"{float(self.weights.sum()):.4f}",
-            "points removed": f"{np.count_nonzero(self.weights == 0)} of {len(self.weights)}",
+            "points at weight 0": f"{np.count_nonzero(self.weights == 0)} of {len(self.weights)}",
         }
         cells = "".join(f"<tr><th>{name}</th><td>{value}</td></tr>" for name, value in rows.items())
         return f"<table><caption>Robust mean</caption>{cells}</table>"
@@ -48,7 +48,7 @@ def _radius(problem: Problem, final: Iterate, mean: Array) -> float:
     exact = root(bounds.radius_squared(problem.eta, lam, problem.sigma**2))
     lam_rounding = 512 * (n + d) * min(n, d) * u
     summing = 4 * (n + 2) * u * math.sqrt(min(n, d)) * root(lam)
-    storing = math.sqrt(d) * (2 * u * float(abs(mean).max()) + (2 + n * bool(lam)) * math.ulp(0.0))
+    storing = math.sqrt(d) * ((2 * u + (4 * n * u) ** 2) * float(abs(mean).max()) + (2 + n * bool(lam)) * math.ulp(0.0))
     return float((exact + summing + storing) * (1 + lam_rounding + 2.0**-50))
 
 

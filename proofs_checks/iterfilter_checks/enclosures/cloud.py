@@ -9,7 +9,7 @@ import numpy as np
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.enclosures.exact_cloud import ExactCloud
-from iterfilter_checks.enclosures.float_cloud import FloatCloud
+from iterfilter_checks.enclosures.float_cloud import FloatCloud, Offsets
 from iterfilter_checks.enclosures.interval import Rational, Real
 from iterfilter_checks.enclosures.vectors import Exact
 
@@ -32,10 +32,14 @@ class Tier(IntEnum):
 
 
 class Points:
-    """An n × d array of floats, and the same in integers once that is needed."""
+    """An array of floats, and the forms of it that all its clouds share. `typical` weights say where to anchor."""
 
-    def __init__(self, floats: Array) -> None:
-        self.floats = floats
+    def __init__(self, floats: Array, typical: Array | None = None) -> None:
+        self.floats, self._typical = floats, np.ones(len(floats)) if typical is None else typical
+
+    @cached_property
+    def offsets(self) -> Offsets:
+        return Offsets(self.floats, self._typical)
 
     @cached_property
     def exact(self) -> Exact:
@@ -43,7 +47,7 @@ class Points:
 
 
 class Cloud:
-    """The points that have positive weight. `hint` is a guess at their direction of largest variance."""
+    """The points that have positive weight; weights may stop short. `hint` guesses the top direction."""
 
     def __init__(self, points: Points, weights: Array, hint: Array | None = None) -> None:
         self.points, self.hint = points, hint
@@ -62,8 +66,11 @@ class Cloud:
 
     @cached_property
     def _float(self) -> FloatCloud:
-        everyone = len(self.support) == len(self.points.floats)
-        return FloatCloud(self.points.floats if everyone else self.points.floats[self.support], self.weights)
+        shared = FloatCloud(self.points.offsets, self.support, self.weights)
+        if shared.tight:
+            return shared
+        own = Offsets(self.points.floats[self.support], self.weights)
+        return FloatCloud(own, np.arange(len(self.support)), self.weights)
 
     @cached_property
     def _float_top_variance(self) -> Real:

@@ -11,24 +11,50 @@ from iterfilter_checks.enclosures.interval import Interval, Real, power_of_two
 from iterfilter_checks.enclosures.vectors import Ball, dot, gamma, scaled_difference
 
 _FLOOR = 2.0**-400  # added to every size that enters a bound, it covers all underflow
+_BLOCK_ROWS = 2048
+
+
+class Offsets:
+    """Points as x_i = anchor + D_i·2^exponent, with |D| < 1. Any anchor is sound, and one near the mean is tight."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, points: Array, weights: Array) -> None:
+        share = weights / weights.max()
+        row, mean = points[share.argmax()], (share / share.sum()) @ points
+        # Where rounding cannot tell a row from the mean, the row is better: identical points then give D = 0.
+        self.anchor = np.where(abs(row - mean) > 2 * gamma(len(points) + 4) * abs(mean) + 1e-300, mean, row)
+        self.D, self.exponent = scaled_difference(points, self.anchor)
+        self.sizes = abs(self.D)
+        self.row_norms = np.sqrt(np.einsum("ij,ij->i", self.D, self.D)) * (1 + gamma(points.shape[1] + 4)) + _FLOOR
+        self.all_zero = self.exponent == 0 and not self.D.any()
+
+    @cached_property
+    def row_products(self) -> Array:
+        return self.D @ self.D.T
 
 
 class FloatCloud:
-    """Points with positive weights, held as x_i = anchor + D_i·2^exponent."""
+    """The rows `support` of some offsets, with positive weights."""
 
     vector = Ball.of
 
-    def __init__(self, points: Array, weights: Array) -> None:
-        self.n, self.d = points.shape
-        share = weights / weights.max()
-        self.share = share / math.fsum(share.tolist())
-        self.anchor = _near_the_mean(points, self.share)
-        self.D, self.exponent = scaled_difference(points, self.anchor)
-        spread = self.share @ abs(self.D)
-        self.identical = not spread.any() and not self.D.any()
-        if self.identical:
-            self.exponent = -1100  # below every float, so that the floor blurs nothing
-        self.offset = Ball(self.share @ self.D, gamma(self.n + 6) * (spread + _FLOOR), self.exponent)
+    def __init__(self, offsets: Offsets, support: Array, weights: Array) -> None:
+        self.offsets, self.support, self.anchor = offsets, support, offsets.anchor
+        self.n, self.d = offsets.D.shape
+        scaled = weights / weights.max()
+        self.share = np.zeros(self.n)
+        self.share[support] = scaled / math.fsum(scaled.tolist())
+        self.identical = len(support) == self.n and offsets.all_zero  # a part of D may be 0 by underflow
+        self.exponent = -1100 if self.identical else offsets.exponent  # below every float, so the floor blurs nothing
+        error = gamma(self.n + 6) * (self.share @ offsets.sizes + _FLOOR)
+        self.offset = Ball(self.share @ offsets.D, error, self.exponent)
+        self.mean_square = float(self.share @ offsets.row_norms**2) * (1 + gamma(self.n + 6))
+
+    @property
+    def tight(self) -> bool:
+        """Whether the anchor and the scale suit these weights."""
+        variance = self.mean_square - self.offset.mid @ self.offset.mid
+        return bool(self.identical or variance > max(self.mean_square / 16, _FLOOR))
 
     def mean_minus(self, other: "FloatCloud | Array") -> Ball:
         """μ_w less a point, or less another cloud's mean."""
@@ -39,41 +65,30 @@ class FloatCloud:
     def project(self, v: Ball) -> Ball:
         """⟨v, x_i − μ_w⟩ for each point."""
         blur = gamma(self.d + 2) * _norm(v.mid) + _norm(v.rad)
-        from_anchor = Ball(self.D @ v.mid, self._row_norms * blur, self.exponent + v.exponent)
-        projections: Ball = from_anchor - dot(self.offset, v)
+        from_anchor = Ball(self.offsets.D @ v.mid, self.offsets.row_norms * blur, self.exponent + v.exponent)
+        projections: Ball = from_anchor[self.support] - dot(self.offset, v)
         return projections
 
     def top_variance(self, hint: Array | None = None) -> Real:
-        """‖Σ_w‖ = ‖Y‖², where Y has rows √(w_i/W)·(x_i − μ_w). `hint` may be its top direction."""
+        """‖Σ_w‖. `hint` may be its top direction."""
         if self.identical:
             return mpq(0)
-        Y = self.D - self.offset.mid
-        Y *= np.sqrt(self.share)[:, np.newaxis]
-        sizes = np.sqrt(self.share) * (self._row_norms + _norm(self.offset.mid))
-        error_in_Y = mpq(gamma(8) * _norm(sizes) + _norm(self.offset.rad))
-
-        tall = self.n >= self.d
-        gram = Y.T @ Y if tall else Y @ Y.T
-        if hint is not None:
-            hint = Ball.of(hint).mid if tall else Y @ Ball.of(hint).mid
-        lo, hi = _top_eigenvalue(gram, hint)
-        error_in_gram = gamma(max(self.n, self.d) + 4) * gram.trace()
-        root_lo = mpq(math.sqrt(max(lo - error_in_gram, 0)) * (1 - gamma(3))) - error_in_Y
-        root_hi = mpq(math.sqrt(hi + error_in_gram) * (1 + gamma(3))) + error_in_Y
-        unit = power_of_two(2 * self.exponent)
-        return Interval(max(root_lo, 0) ** 2 * unit, root_hi**2 * unit)
-
-    @cached_property
-    def _row_norms(self) -> Array:
-        norms: Array = np.sqrt(np.einsum("ij,ij->i", self.D, self.D)) * (1 + gamma(self.d + 4)) + _FLOOR
-        return norms
-
-
-@np.errstate(all="ignore")
-def _near_the_mean(points: Array, share: Array) -> Array:
-    """Any anchor is sound, and a near one is tight. A row is preferred where rounding cannot tell it from the mean."""
-    row, mean = points[share.argmax()], share @ points
-    return np.where(abs(row - mean) > 2 * gamma(len(points) + 4) * abs(mean) + 1e-300, mean, row)
+        D, s = self.offsets.D, np.sqrt(self.share)
+        hint = None if hint is None else Ball.of(hint).mid
+        if self.n >= self.d:
+            gram = -np.outer(self.offset.mid, self.offset.mid)
+            for start in range(0, self.n, _BLOCK_ROWS):
+                Y = D[start : start + _BLOCK_ROWS] * s[start : start + _BLOCK_ROWS, np.newaxis]
+                gram += Y.T @ Y
+        else:  # the Gram matrix of the rows √(w_i/W)·(x_i − μ_w) has the same top eigenvalue
+            gram = self.offsets.row_products * s * s[:, np.newaxis]
+            gram -= np.outer(s, s @ gram)
+            gram -= np.outer(gram @ s, s)
+            hint = None if hint is None else s * (D @ hint - self.offset.mid @ hint)
+        lo, hi = _top_eigenvalue(gram / self.mean_square, hint)
+        error = mpq(6 * gamma(self.n + self.d + 10))
+        unit = mpq(self.mean_square) * power_of_two(2 * self.exponent)
+        return Interval(max(mpq(lo) - error, 0) * unit, (mpq(hi) + error) * unit)
 
 
 def _norm(x: Array) -> float:
@@ -81,25 +96,22 @@ def _norm(x: Array) -> float:
     return math.sqrt(x @ x) * (1 + gamma(len(x) + 4)) + _FLOOR
 
 
-def _top_eigenvalue(gram: Array, hint: Array | None) -> tuple[float, float]:
-    """Bounds that trust no eigensolver: a Rayleigh quotient from below, and from above a t with tI − G ⪰ 0."""
-    k, trace = len(gram), float(gram.trace())
+def _top_eigenvalue(G: Array, hint: Array | None) -> tuple[float, float]:
+    """For ‖G‖_F about 1 at most. No eigensolver is trusted: below is a Rayleigh quotient, above a t with tI − G ⪰ 0."""
+    k = len(G)
     if k == 1:
-        return trace, trace
-    if trace < _FLOOR**2:
-        return 0.0, 2 * trace
-    G = gram / trace
+        return float(G[0, 0]), float(G[0, 0])
     u = np.linalg.eigh(G)[1][:, -1] if hint is None or not hint @ hint > _FLOOR**2 else hint
     u = u / abs(u).max()
     quotient = float(u @ G @ u / (u @ u))
-    rounding = gamma(3 * k + 8)  # of the quotient, as ‖ |G| ‖ ≤ trace = 1
+    rounding = gamma(3 * k + 8)
     t = quotient + rounding
     while True:
         try:
             np.linalg.cholesky(t * np.eye(k) - G)
         except np.linalg.LinAlgError:
             if hint is not None:
-                return _top_eigenvalue(gram, None)
+                return _top_eigenvalue(G, None)
             t += 15 * (t - quotient)
         else:  # Cholesky's backward error is at most γ_{k+2} times the trace of tI − G
-            return (quotient - rounding) * trace, (t * (1 + k * gamma(k + 4)) + gamma(4)) * trace
+            return quotient - rounding, t + k * abs(t) * gamma(k + 4) + rounding

@@ -46,12 +46,13 @@ def scaled_difference(a: Array, b: Array) -> tuple[Array, int]:
         D, halved = a / 2 - b / 2, 1
         top = abs(D).max()
     exponent = math.frexp(top)[1]
-    return _times_two_to(D, -exponent), exponent + halved
+    return _times_two_to(D, -exponent, out=D), exponent + halved
 
 
-def _times_two_to(values: Array, exponent: int) -> Array:
+def _times_two_to(values: Array, exponent: int, out: Array | None = None) -> Array:
     # A product is several times faster than ldexp, and as exact while the factor is a float.
-    return values * 2.0**exponent if abs(exponent) < 1000 else np.ldexp(values, exponent)
+    scaled: Array = np.multiply(values, 2.0**exponent, out) if abs(exponent) < 1000 else np.ldexp(values, exponent, out)
+    return scaled
 
 
 class Ball:

@@ -83,7 +83,7 @@ class Recording(Run):
         instance = experiment.instance
         require_size(instance.n, instance.d)
         self.ending, self.cut_short = "", False
-        self.iterates = [Iterate(instance.X, experiment.first_weights, Float64())]
+        self.iterates = [Iterate(instance.X, experiment.first_weights, Float64(instance.X, None))]
         steps = tuple(self._record(experiment))
         last = self.iterates[-1]
         output = Output(None if self.ending else last.mean, last.weights, steps)

@@ -1,24 +1,25 @@
 """Float64 arithmetic that neither overflows nor cancels on any finite input."""
 
 import sys
-from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from iterfilter.arithmetic import Array, Spectrum, eigen
-from iterfilter.arithmetic.frame import Frame
+from iterfilter.arithmetic.frame import TILE_ENTRIES, Frame
 
 _MAX = sys.float_info.max
 _ITERATE_FROM = 400  # the least min(n, d) at which Lanczos beats one Gram product
 
 
-@dataclass(frozen=True)
 class Float64:
-    """An eigenvalue above `estimate_above` may come from an iterative solver; any other is from a factorisation."""
+    """For the points X. Knowing C allows shortcuts on large data: an iterative solver above C, and no centring."""
 
-    estimate_above: Fraction | None = None
     unit_roundoff = 2.0**-53
+
+    def __init__(self, X: Array, C: Fraction | None) -> None:
+        self._X, self._C = X, C if X.size > TILE_ENTRIES else None
 
     def points(self, X: Array) -> Array:
         return X  # tiles are cast as they are read
@@ -33,33 +34,43 @@ class Float64:
     def mean(self, X: Array, w: Array) -> Array:
         mean = _mean(X, w, 0)
         finite = np.isfinite(mean)  # false in a column so wide that its sums overflow
-        return mean if finite.all() else np.where(finite, mean, _mean(X, w, 64))
+        return mean if finite.all() else np.where(finite, mean, _mean(X, w, 64).clip(-_MAX, _MAX))
 
     @np.errstate(all="ignore")
     def spectrum(self, X: Array, w: Array) -> Spectrum:
-        frame = Frame(X, w, _heaviest_row(X, w))
+        row = _heaviest_row(X, w)
+        # Centring guards against cancellation, and there is little while the data lies within a few √C of 0.
+        near_zero = self._C is not None and float(row @ row) < 16 * min(X.shape) * self._C
+        frame = Frame(X, w, None if near_zero else row)
         lam, v, accurate = self._top_eigenpair(frame)
         if not accurate:
-            frame = _rescaled(Frame(X, w, self.mean(X, w)))
+            frame = _rescaled(X, w, self.mean(X, w))
             lam, v, _ = self._top_eigenpair(frame)
+        v = v.copy()  # not a view that keeps every eigenvector alive
         v.setflags(write=False)
         return Spectrum(_times_four_to(Fraction(lam), frame.exponent), v, frame.project)
 
     def _top_eigenpair(self, frame: Frame) -> eigen.Eigenpair:
-        if self.estimate_above is not None and min(frame.X.shape) >= _ITERATE_FROM:
-            above = min(_times_four_to(self.estimate_above, -frame.exponent), Fraction(_MAX))
-            return eigen.lanczos(frame, float(above)) or eigen.dense(frame)
-        return eigen.dense(frame)
+        if self._C is not None and min(frame.X.shape) >= _ITERATE_FROM:
+            above = min(_times_four_to(self._C, -frame.exponent), Fraction(_MAX))
+            if pair := eigen.lanczos(frame, float(above)):
+                return pair
+        return eigen.dense(frame, self._row_products if frame.origin is None and not frame.tall else None)
+
+    @cached_property
+    def _row_products(self) -> Array:
+        """XXᵀ, which does not depend on the weights."""
+        whole = Frame(self._X, np.ones(len(self._X)), None)
+        return sum(D @ D.T for _, _, D in whole.tiles())  # type: ignore[return-value]
 
 
 def _mean(X: Array, w: Array, exponent: int) -> Array:
-    """μ_w as a surviving row plus an offset. The second pass removes the rounding that a distant row causes."""
-    share = w / w.max()
-    mean, unit = _heaviest_row(X, w), 2.0**exponent
-    for _ in range(2):
-        mean = (mean / unit + Frame(X, w, mean, exponent).combine(share) / share.sum()) * unit
-        if exponent:
-            mean = mean.clip(-_MAX, _MAX)
+    """A first estimate of μ_w, corrected by the mean of the differences from it."""
+    share, unit = w / w.max(), 2.0**exponent
+    total = share.sum()
+    first = Frame(X, w, None).combine(share / unit) / total
+    origin = (first * unit).clip(-_MAX, _MAX) if exponent else first
+    mean: Array = (origin / unit + Frame(X, w, origin, exponent).combine(share) / total) * unit
     return mean
 
 
@@ -73,8 +84,9 @@ def _heaviest_row(X: Array, w: Array) -> Array:
     return row
 
 
-def _rescaled(frame: Frame) -> Frame:
+def _rescaled(X: Array, w: Array, origin: Array) -> Frame:
     """The frame in which the largest entry of √(w_i/W)·(x_i − origin) is near 1."""
-    reach = np.minimum(frame.reach(), _MAX)
-    exponents = np.frexp(reach)[1] + np.frexp(np.sqrt(frame.w / frame.w.sum()))[1]
-    return Frame(frame.X, frame.w, frame.origin, int(max(exponents[reach > 0], default=0)))
+    unscaled = Frame(X, w, origin)
+    reach = np.minimum(unscaled.reach(), _MAX)
+    exponents = np.frexp(reach)[1] + np.frexp(np.sqrt(unscaled.share))[1]
+    return Frame(X, w, origin, int(exponents[reach > 0].max()) if reach.any() else 0)

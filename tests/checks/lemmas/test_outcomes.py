@@ -123,10 +123,10 @@ def test_each_allowance_has_its_documented_size():
     A = (2 * n + 8) * U * np.linalg.norm(abs(X[3:]).max(axis=0))
 
     def on_mean(w):
-        return A + (2 * n + 8) * U * np.linalg.norm(w @ abs(X) / w.sum())
+        return A + (2 * n + 8) * U * w @ np.linalg.norm(X, axis=1) / w.sum()
 
     def on_update(w, v):
-        reach = np.linalg.norm(abs(X[w > 0]).max(axis=0)) / abs((X - w @ X / w.sum()) @ v / 3)[w > 0].max()
+        reach = np.linalg.norm(X[w > 0], axis=1).max() / abs((X - w @ X / w.sum()) @ v / 3)[w > 0].max()
         return 4 * (2 * (2 * n + 2 * d + 8) * U * reach + 2 * U)
 
     def allowed(output, id, position=0, claim=None):
