@@ -122,20 +122,20 @@ def memory():
 def checks():
     for n, d in SHAPES[:3]:
         for clusters in 1, 5:
-            X, sigma, _ = corrupted(n, d, clusters)
-            output = recorded_filter(X, ETA, sigma)
-            times, answers = race(
-                {
-                    "run": lambda X=X, sigma=sigma: iterfilter.robust_mean(X, ETA, sigma),
-                    "check": lambda X=X, sigma=sigma, output=output, f=round(ETA * n): check_run(
-                        Instance(X, range(f), sigma=sigma), output, Claim(kind="literal")
-                    ),
-                }
-            )
-            verdicts = answers["check"][0]
-            undecided = {verdict.id for verdict in verdicts if verdict.outcome == "undecided"}
-            ratio = times["check"] / times["run"]
-            print(f"{n:,} × {d:,}, {clusters}: {ratio:.1f} times the run; ok: {verdicts.ok}; undecided: {undecided}")
+            print(f"{n:,} × {d:,}, {clusters}: {checks_row(*corrupted(n, d, clusters)[:2])}")
+
+
+def checks_row(X, sigma):
+    output, bad = recorded_filter(X, ETA, sigma), range(round(ETA * len(X)))
+    times, answers = race(
+        {
+            "run": lambda: iterfilter.robust_mean(X, ETA, sigma),
+            "check": lambda: check_run(Instance(X, bad, sigma=sigma), output, Claim(kind="literal")),
+        }
+    )
+    verdicts = answers["check"][0]
+    undecided = {verdict.id for verdict in verdicts if verdict.outcome == "undecided"}
+    return f"{times['check'] / times['run']:.1f} times the run; ok: {verdicts.ok}; undecided: {undecided}"
 
 
 def importing():

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from iterfilter_checks.adversaries.attacks import ATTACKS
@@ -106,24 +106,28 @@ def _within(rng: Random, span: Range, least: float, most: float) -> int:
     return int(max(least, min(_logarithmic(rng, (low, high + 1)), high)))
 
 
+# The removed originals pull one way, and a cluster that the threshold barely sees pulls the other.
+_AT_THE_THRESHOLD = Play(
+    110,
+    n=(8, 300),
+    d=(1, 10),
+    eta=((0.004, 0.06), (0.02, 0.15), (0.1, 0.5)),
+    originals=("tail", "tail", "tail+bulk"),
+    removal=("opposite",),
+    attack=("cluster", "cluster", "cluster", "decoy", "decoy", "camouflaged", "ramp", "scales"),
+    level=(_JUST_UNDER, _JUST_OVER, (1, 1.3), (1.1, 2), (1.1, 2), (1.5, 5), (4, 50)),
+    full_strength=True,
+)
+
 PLAYS = {
-    "tiny": Play(120, n=(3, 9), d=(1, 3), eta=((0.1, 0.5),)),
+    "tiny": Play(110, n=(3, 9), d=(1, 3), eta=((0.1, 0.5),)),
     "one or two points": Play(12, n=(1, 2), d=(1, 4), eta=((0, 0),)),
     "all rows equal": Play(8, n=(2, 20), d=(1, 4), originals=("identical",), attack=("copies",)),
     "nothing to filter": Play(20, n=(1, 40), d=(1, 6), eta=((0, 0), (0, 0), (0.01, 0.5)), attack=("copies",)),
-    "anything": Play(130, n=(6, 150), d=(1, 12)),
-    # The removed originals pull one way, and a cluster that the threshold barely sees pulls the other.
-    "at the threshold": Play(
-        140,
-        n=(8, 300),
-        d=(1, 10),
-        eta=((0.004, 0.06), (0.02, 0.15), (0.1, 0.5)),
-        originals=("tail", "tail", "tail+bulk"),
-        removal=("opposite",),
-        attack=("cluster", "cluster", "cluster", "decoy", "decoy", "camouflaged", "ramp", "scales"),
-        level=(_JUST_UNDER, _JUST_OVER, (1, 1.3), (1.1, 2), (1.1, 2), (1.5, 5), (4, 50)),
-        full_strength=True,
-    ),
+    "anything": Play(110, n=(6, 150), d=(1, 12)),
+    "at the threshold": _AT_THE_THRESHOLD,
+    "at the threshold, in high dimension": replace(_AT_THE_THRESHOLD, share=25, n=(6, 50), d=(15, 200)),
+    "at the threshold, on many points": replace(_AT_THE_THRESHOLD, share=12, n=(300, 12_000), d=(1, 4)),
     # The clean points carry all the variance that they can, so a needless or misdirected step harms them.
     "tempting": Play(
         100,
@@ -138,35 +142,35 @@ PLAYS = {
     ),
     # With η small the bound is far below σ, so the mean itself shows any clean mass that goes with the outliers.
     "collateral": Play(
-        70,
+        90,
         n=(20, 400),
         d=(1, 4),
         eta=((0.003, 0.06),),
-        originals=("two-point", "two-point", "skewed", "grid", "hollow"),
-        attack=("cluster", "cluster", "far", "two-sided", "decoy", "copies"),
-        level=(_JUST_OVER, (0.3, 1), (1, 1.5), (1, 10)),
+        originals=("two-point", "two-point", "two-point", "kept-tail", "skewed", "grid"),
+        attack=("cluster", "cluster", "cluster", "cluster", "far", "two-sided", "decoy"),
+        level=(_JUST_OVER, (0.3, 1), (1, 1.5), (1, 1.5), (1, 10)),
         full_strength=True,
     ),
     # Work is left after the first steps, whatever they did to the mean, the mass and the variance.
     "layers": Play(
         70,
         n=(8, 600),
-        d=(1, 5),
+        d=(2, 5),
         eta=((0.01, 0.15), (0.1, 0.45)),
         originals=("identical", "gaussian", "hollow", "tail"),
-        attack=("decoy", "decoy", "decoy", "strata", "scales", "orthogonal"),
+        attack=("decoy", "decoy", "strata", "scales", "orthogonal", "orthogonal"),
         level=((2, 30), (10, 1e4)),
         full_strength=True,
     ),
     "tempting, on many points": Play(
-        12,
-        n=(400, 6_000),
-        d=(1, 3),
-        eta=((0.02, 0.3),),
-        originals=("hollow", "two-point", "kept-tail"),
+        24,
+        n=(1_500, 6_000),
+        d=(1, 2),
+        eta=((0.04, 0.13), (0.04, 0.13), (0.01, 0.3)),
+        originals=("hollow", "hollow", "two-point", "kept-tail"),
         removal=("central",),
-        attack=("blurred", "blurred", "ramp"),
-        level=((1, 5),),
+        attack=("blurred", "blurred", "blurred", "blurred", "ramp"),
+        level=((1, 4),),
         full_strength=True,
     ),
     # Steps are spent on clean points, so the run takes more than ηn of them.
@@ -181,7 +185,19 @@ PLAYS = {
         level=((2, 3),),
         full_strength=True,
     ),
-    "near one half": Play(40, n=(5, 200), d=(1, 6), eta=((0.4, 0.5), (0.5, 0.5)), full_strength=True),
+    # The two halves are nearly alike, so a little clean mass lost hands the majority to a cluster beyond the bound.
+    "dead heat": Play(
+        50,
+        n=(9, 100),
+        d=(1, 2),
+        eta=((0.5, 0.5), (0.45, 0.5)),
+        originals=("skewed", "kept-tail", "heavy-tailed", "gaussian"),
+        removal=("central", "same-side"),
+        attack=("cluster",),
+        level=((3, 300),),
+        full_strength=True,
+    ),
+    "near one half": Play(25, n=(5, 200), d=(1, 6), eta=((0.4, 0.5), (0.5, 0.5)), full_strength=True),
     "high dimension": Play(
         75,
         n=(0.7, 4),

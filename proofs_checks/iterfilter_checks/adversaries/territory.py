@@ -91,7 +91,7 @@ class Territory:
             for size in (n + gap, n - gap) if 0 < gap < n else (n + gap,):
                 nearest = min(max(round(eta * size), eta > 0), (size - 1) // 2)
                 for f in (nearest, nearest + 1, nearest - 1):
-                    if self.allows_size(size, int(f), d):
+                    if (f > 0 or eta == 0) and self.allows_size(size, int(f), d):
                         yield size, int(f)
 
     def regime(self, instance: Instance) -> str | None:

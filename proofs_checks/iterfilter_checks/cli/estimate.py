@@ -11,8 +11,9 @@ import numpy as np
 
 from iterfilter import InvalidParameter, Result, bounds, robust_mean, validation
 from iterfilter.arithmetic import Array
-from iterfilter.result import root
+from iterfilter_checks.claim import Claim
 from iterfilter_checks.cli import data
+from iterfilter_checks.enclosures.interval import float_above, rational, sqrt
 from iterfilter_checks.files import Table
 from iterfilter_checks.files.reading import STDIN
 from iterfilter_checks.files.table import quote
@@ -106,9 +107,7 @@ def _text(args: argparse.Namespace, table: Table, result: Result) -> Iterator[st
 def _guarantee(args: argparse.Namespace, result: Result) -> str:
     share = f"If at most {100 * args.eta:g}% of the rows were replaced"
     if args.sigma is None:
-        eta = validation.eta(args.eta)
-        forms = [bounds.unknown_sigma_terms(eta), *([bounds.unknown_sigma_k_terms(eta)] if 3 * eta < 1 else [])]
-        factor = min(root(p) + root(q) for p, q in forms)
+        factor = float_above(sqrt(Claim(sigma="unknown").bound_squared(rational(args.eta))))
         return (
             f"{share}, this is within {data.bound(factor)}·σ of the originals' mean, apart from rounding.\n"
             "σ is their largest standard deviation in any direction; pass --sigma to get a radius."

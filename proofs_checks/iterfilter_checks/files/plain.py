@@ -1,12 +1,13 @@
-"""A shortcut for lines as programs write them. Their numbers are JSON's, which simdjson reads with no object per cell.
+"""A shortcut for lines as programs write them. Their numbers are JSON's, which orjson reads fast and rounds correctly.
 
 It accepts only what the general reader would read the same way, and leaves every fault for that reader to name.
 """
 
 import re
+from array import array
 
 import numpy as np
-import simdjson
+import orjson
 
 from iterfilter.arithmetic import Array
 
@@ -26,13 +27,13 @@ def plain_rows(
         labels = [*map(str.strip, column.replace('"', "").splitlines())]
     text = delimiter.join(lines)
     other_mark = "." if decimal == "," else ","
-    if "[" in text or decimal == delimiter or (other_mark != delimiter and other_mark in text):
+    # JSON's true and false would pass for numbers.
+    if "u" in text or "l" in text or decimal == delimiter or (other_mark != delimiter and other_mark in text):
         return None
     if {line.count(delimiter) for line in lines} != {d - 1}:
         return None
     try:
-        parsed = simdjson.Parser().parse(f"[{text.replace(decimal, '.').replace(delimiter, ',')}]")
-        values = np.frombuffer(parsed.as_buffer(of_type="d"))  # type: ignore[union-attr]
-    except (ValueError, TypeError, RuntimeError):
+        values = np.frombuffer(array("d", orjson.loads(f"[{text.replace(decimal, '.').replace(delimiter, ',')}]")))
+    except (ValueError, TypeError):
         return None
     return (labels, values) if len(values) == len(lines) * d else None

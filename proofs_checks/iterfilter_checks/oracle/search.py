@@ -18,7 +18,7 @@ _STEERED_EVERY = 3
 _STEER_TOWARD = ("theorem", "stopping-rule", "inv")
 _LARGEST_STEERED = 6_000  # n · d
 _TRIES = 6
-_ETA_BANDS = (0.03, 0.1, 0.25, 0.4)
+_LARGE_ETA = 0.15
 
 
 class Search:
@@ -36,7 +36,10 @@ class Search:
             if instance := self._admitted(play, None):
                 yield instance
             if self._champions and count % (_STEERED_EVERY - 1) == 0:
-                _, its_play, champion = self.rng.choice(list(self._champions.values()))
+                champions = list(self._champions.values())
+                ((_, its_play, champion),) = self.rng.choices(
+                    champions, [min(ratio, 1) + 0.01 for ratio, *_ in champions]
+                )
                 if instance := self._admitted(its_play, champion):
                     yield instance
             if self._latest is None and count > 100:
@@ -50,7 +53,8 @@ class Search:
         instance = trial.instance
         if self._latest is None or instance.X.size > _LARGEST_STEERED or trial.regime:
             return
-        niche = sum(instance.eta > edge for edge in _ETA_BANDS), instance.d > 10
+        # One for each play, or the attack that always comes near the bound would crowd out all others.
+        niche = self._latest[0], instance.eta > _LARGE_ETA
         for verdict in trial.verdicts:
             if verdict.id in _STEER_TOWARD and (ratio := verdict.ratio):
                 key = verdict.id, *niche
