@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from gmpy2 import mpq
+from gmpy2 import mpfr, mpq
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.enclosures.interval import Rational, Real, power_of_two, sqrt, upper
@@ -16,19 +16,27 @@ LARGEST_SHARE = mpq(1, 100)  # an allowance above this share of the quantity tha
 
 @dataclass(frozen=True)
 class Precision:
-    """A binary floating-point format: its significant bits, and the most that an underflow can lose."""
+    """A binary floating-point format. mpmath's has no least normal number."""
 
     bits: int
-    underflow: Rational = 0
+    least_normal: float = 0.0
 
     @classmethod
     def of(cls, dtype: str) -> Self:
         info = np.finfo(dtype)
-        return cls(int(info.nmant) + 1, mpq(float(info.smallest_subnormal)))
+        return cls(int(info.nmant) + 1, float(info.smallest_normal))
 
     @property
     def u(self) -> Rational:
         return power_of_two(-self.bits)
+
+    @property
+    def underflow(self) -> Rational:
+        """More than one underflow can lose."""
+        return 2 * self.u * mpq(self.least_normal)
+
+    def rounded(self, x: Rational) -> Rational:
+        return mpq(mpfr(x, self.bits))
 
     def gamma(self, k: int) -> Rational:
         """γ_k = ku/(1 − ku). From ku = 1/2 on it only needs to be large enough to count as vacuous."""
@@ -58,11 +66,10 @@ def weighted_mean(instance: Instance, w: Array, precision: Precision) -> Rationa
     return precision.gamma(2 * instance.n + 8) * typical + error(instance, precision)
 
 
-def eigenvalue(instance: Instance, precision: Precision, tolerance: float | None) -> Rational:
-    """On the relative error of a computed λ."""
+def eigenvalue(instance: Instance, precision: Precision) -> Rational:
+    """On the relative error of a computed λ. √u is where iterative solvers commonly stop."""
     n, d = instance.n, instance.d
-    declared = upper(sqrt(precision.u)) if tolerance is None else mpq(tolerance)
-    return declared + min(n, d) * precision.gamma(2 * n + 2 * d + 8)
+    return upper(sqrt(precision.u)) + min(n, d) * precision.gamma(2 * n + 2 * d + 8)
 
 
 def update(instance: Instance, w: Array, root_tau_max: Rational, precision: Precision) -> Rational:

@@ -26,6 +26,7 @@ class Claim:
     )
     threshold: float | None = _option(None, float, "C as a multiple of σ²; by default C* = 2/(1 − 2η)")
     threshold_factor: float | None = _option(None, float, "C as a multiple of C*")
+    bound: str = _option("lecture", ("lecture", "sharp"), "sharp: hold it to E♯ ≤ E, as every true filter can be")
     bound_factor: float = _option(1.0, float, "the error is at most this multiple of the bound")
     sigma: str | None = _option(
         None,
@@ -41,7 +42,9 @@ class Claim:
     min_d: int = _option(1, int, "the lowest dimension")
     max_d: int | None = _option(None, int, "the highest dimension")
     max_magnitude: float | None = _option(None, float, "every |x| is at most this, and σ at least its reciprocal")
-    eigen_tolerance: float | None = _option(None, float, "the relative error allowed in λ; by default √u")
+    eigen_tolerance: float = _option(
+        0.0, float, "for kind literal: a direction may lack this share of the top variance"
+    )
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -74,11 +77,13 @@ class Claim:
                 "a threshold is a multiple of σ², but σ is unknown to this candidate. Declare bound_factor instead, "
                 "or sigma='one' if the candidate takes σ to be 1."
             )
+        if self.sigma == "unknown" and self.bound == "sharp":
+            raise InvalidParameter("the sharp bound needs σ, but σ is unknown to this candidate")
         if self.bound_factor < 1:
             raise InvalidParameter(f"bound_factor must be at least 1, not {self.bound_factor}")
         if self.max_magnitude is not None and self.max_magnitude < 100:
             raise InvalidParameter(f"max_magnitude must be at least 100, not {self.max_magnitude}")
-        if self.eigen_tolerance is not None and self.eigen_tolerance >= 1:
+        if self.eigen_tolerance >= 1:
             raise InvalidParameter(f"eigen_tolerance must be below 1, not {self.eigen_tolerance}")
 
     def __repr__(self) -> str:
@@ -98,12 +103,13 @@ class Claim:
 
     def bound_squared(self, eta: Rational) -> Real:
         """The square of the error allowed, in units of σ."""
+        sharp = self.bound == "sharp"
         if self.sigma == "unknown":
             bound = sum_of_roots_squared(*bounds.unknown_sigma_terms(eta))
             if 3 * eta < 1:
                 bound = smaller(bound, sum_of_roots_squared(*bounds.unknown_sigma_k_terms(eta)))
         elif self.threshold_at(eta) > bounds.critical_threshold(eta):
-            bound = bounds.radius_squared(eta, self.threshold_at(eta), 1)
+            bound = (bounds.sharp_radius_squared if sharp else bounds.radius_squared)(eta, self.threshold_at(eta), 1)
         else:
-            bound = bounds.error_bound_squared(eta)
+            bound = (bounds.sharp_error_bound_squared if sharp else bounds.error_bound_squared)(eta)
         return bound * rational(self.bound_factor) ** 2

@@ -106,7 +106,8 @@ class Instance:
         """The largest |x| of the clean rows, in each column."""
         clean = ~self.is_bad[:, np.newaxis]
         highest, lowest = self.X.max(axis=0, where=clean, initial=0), self.X.min(axis=0, where=clean, initial=0)
-        return np.where(highest > -lowest, highest, -lowest)
+        extent: Array = np.maximum(highest, -lowest)
+        return extent
 
     @cached_property
     @np.errstate(over="ignore", under="ignore")

@@ -44,6 +44,16 @@ def error_bound_squared(eta: Number) -> Number:
     return 2 * eta * (3 - 2 * eta) / (1 - 2 * eta) ** 2
 
 
+def sharp_radius_squared(eta: Number, lam: Number, variance: Number) -> Number:
+    """Sharper than Obs 2, from the same premises: the Main Lemma at its worst over all weights with INV."""
+    return 2 * eta * (lam + variance / (1 - 2 * eta))
+
+
+def sharp_error_bound_squared(eta: Number) -> Number:
+    """The sharp theorem: E♯²/σ². It is never above E²/σ², and some input attains it at η = 1/4."""
+    return 6 * eta / (1 - 2 * eta)
+
+
 def unknown_sigma_terms(eta: Number) -> tuple[Number, Number]:
     """With σ unknown the error is at most σ(√p + √q), for every η < 1/2."""
     return error_bound_squared(eta), 4 * eta / (1 - 2 * eta) ** 2

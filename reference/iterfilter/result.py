@@ -40,12 +40,12 @@ class Result:
 
 
 def _radius(problem: Problem, final: Iterate, mean: Array) -> float:
-    """Obs 2 at the final λ, plus the rounding of λ and of the mean (derived in spec/rounding.md)."""
+    """The sharp form of Obs 2 at the final λ, plus the rounding of λ and of the mean (derived in spec/rounding.md)."""
     assert problem.sigma is not None
     n, d = final.points.shape
     u = final.arithmetic.unit_roundoff
     lam = final.top_eigenvalue
-    exact = root(bounds.radius_squared(problem.eta, lam, problem.sigma**2))
+    exact = root(bounds.sharp_radius_squared(problem.eta, lam, problem.sigma**2))
     lam_rounding = 512 * (n + d) * min(n, d) * u
     summing = 4 * (n + 2) * u * math.sqrt(min(n, d)) * root(lam)
     storing = math.sqrt(d) * ((2 * u + (4 * n * u) ** 2) * float(abs(mean).max()) + (2 + n * bool(lam)) * math.ulp(0.0))

@@ -43,9 +43,8 @@ class Iterate:
         return self._spectrum.top_eigenvector
 
     def scores(self, v: Array) -> Array:
-        """τ_i = ⟨v, x_i − μ_w⟩² where w_i > 0, in a unit that keeps them in range: the update needs only ratios."""
-        projections = self._spectrum.project(v)
-        return (projections / abs(projections).max()) ** 2  # type: ignore[no-any-return]
+        """τ_i = ⟨v, x_i − μ_w⟩² where w_i > 0. Near the ends of the range of floats all are scaled alike."""
+        return self._spectrum.scores(v)
 
     @cached_property
     def _spectrum(self) -> Spectrum:

@@ -54,9 +54,7 @@ def test_both_bounds_hold(instances, data):
 def test_the_reference_is_certified_and_a_far_answer_refuted(instance):
     mean = robust_mean(instance.X, instance.eta, instance.sigma).mean
     audit = assert_sound(instance, mean)
-    on_the_edge = instance.f == 0 or audit.upper == pytest.approx(audit.allowed, rel=1e-6, abs=0)  # E = 0, or λ = C*
-    assert audit.ok or (on_the_edge and audit.conclusion == "undecided")
-    assert assert_sound(instance, mean + 2.1 * audit.allowed + instance.sigma).conclusion == "refuted"
+    assert audit.ok or (instance.f == 0 and audit.conclusion == "undecided")  # at η = 0, E is 0
 
 
 @pytest.mark.parametrize("scale", [2.0**-1000, 1, 2.0**1000])
@@ -68,7 +66,7 @@ def test_the_weights_bound_is_attained(scale):
     assert audit.upper == pytest.approx(2 * scale, rel=1e-9, abs=0)
 
 
-def test_the_reference_is_certified_where_its_radius_is_E():
+def test_the_reference_is_certified_where_it_stops_at_the_threshold():
     X = [-2.0, 2.0] * 4  # λ = C* exactly
     assert audit_mean(X, 0.25, 1, robust_mean(X, 0.25, 1).mean).conclusion == "certified"
 

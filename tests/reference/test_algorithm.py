@@ -46,14 +46,14 @@ def test_it_is_the_lectures_loop(shape):
         assert np.linalg.norm(step.direction) == pytest.approx(1)
     w, lam = expected[-1]
     assert result.mean == pytest.approx(w @ X / w.sum())
-    assert result.radius == pytest.approx(math.sqrt(0.2 * (lam + sigma**2) / 0.8))
+    assert result.radius == pytest.approx(math.sqrt(0.2 * (lam + sigma**2 / 0.8)))
 
 
 def test_a_step_by_hand():
     (step,) = steps([0, 0, 300], 1 / 3, 0)
     assert step.before.mean.tolist() == [100]
     assert float(step.before.top_eigenvalue) == pytest.approx(20_000)
-    assert step.before.scores(step.direction) == pytest.approx([0.25, 0.25, 1])
+    assert step.before.scores(step.direction) == pytest.approx([100**2, 100**2, 200**2])
     assert step.weights == pytest.approx([0.25, 0.25, 0], abs=1e-16)
     assert step.after.mass == pytest.approx(0.5)
 
@@ -85,9 +85,16 @@ def test_with_sigma_unknown_a_later_iterate_of_larger_variance_is_passed_over():
 
 
 def test_with_sigma_unknown_the_first_of_equal_iterates_is_returned():
-    X = np.array([[0, 0]] * 11 + [[16, 0], [0, 0], [0, 0], [0, 0], [0, 0]])
-    assert robust_mean(X, 0.4).iterations == 1
-    assert robust_mean([5, 5, 5], 0.4).iterations == 0
+    X = [[1, 0], [-1, 0]] * 24 + [[0, 1], [0, -1]] * 6 + [[0, 0]] * 4  # λ = 3/4 with or without the first 48
+    seen = []
+    assert robust_mean(X, 0.375, on_step=seen.append).iterations == 0
+    assert [(step.before.top_eigenvalue, step.after.top_eigenvalue) for step in seen] == [(0.75, 0.75)]
+
+
+def test_an_iterate_shows_only_its_weights_and_equals_only_itself():
+    (step,) = steps([0, 0, 300], 1 / 3, 0)
+    assert repr(step.after) == f"Iterate(weights={step.weights!r})"
+    assert step.after != step.after.with_weights(step.weights)
 
 
 def test_losing_more_than_2_eta_refutes_the_parameters():
@@ -156,6 +163,13 @@ def test_steps_cannot_be_altered_and_a_result_is_the_callers_own():
         with pytest.raises(AttributeError):
             setattr(frozen, name, None)
     robust_mean([0, 0, 300], 1 / 3, 0).weights[0] = 1
+
+
+def test_digits_is_given_by_name_only():
+    for function in robust_mean, steps:
+        assert function(X=[1, 2], eta=0, sigma=1, threshold=None, digits=20)
+        with pytest.raises(TypeError):
+            function([1, 2], 0, 1, None, 20)
 
 
 def test_steps_checks_its_arguments_at_once():

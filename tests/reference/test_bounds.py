@@ -22,5 +22,7 @@ def test_each_formula_at_one_point():
     assert bounds.k_gamma_terms(eta, F(3, 7), 5, 11) == (F(5, 3), F(44, 3))
     assert bounds.radius_squared(eta, 5, 11) == F(32, 5)
     assert bounds.error_bound_squared(eta) == F(38, 25)
+    assert bounds.sharp_radius_squared(eta, 5, 11) == F(204, 35)
+    assert bounds.sharp_error_bound_squared(eta) == F(6, 5)
     assert bounds.unknown_sigma_terms(eta) == (F(38, 25), F(28, 25))
     assert bounds.unknown_sigma_k_terms(eta) == (F(7, 10), F(3, 4))

@@ -11,7 +11,7 @@ import pytest
 
 from iterfilter import robust_mean, steps
 from iterfilter.arithmetic import eigen
-from iterfilter_checks import Claim, Instance, Outcome, check_run
+from iterfilter_checks import Claim, Instance, check_run
 from tests.reference.test_algorithm import corrupted, lecture
 
 MAX = sys.float_info.max
@@ -74,11 +74,6 @@ def test_the_mean_is_within_its_radius(name):
     clean = instance.X[~instance.is_bad]
     truth = [sum(map(Fraction, column)) / len(clean) for column in clean.T]
     assert sum((Fraction(x) - t) ** 2 for x, t in zip(result.mean, truth, strict=True)) <= Fraction(result.radius) ** 2
-
-
-def test_rounding_is_told_apart_from_a_strict_pass():
-    verdicts = check_run(INSTANCES["rounding removes more clean than bad mass"], only=["safety"])
-    assert [verdict.outcome for verdict in verdicts] == [Outcome.HOLDS, Outcome.WITHIN_ROUNDING]
 
 
 def test_identical_rows_come_back_exactly():

@@ -125,7 +125,7 @@ def ramp(at: Field) -> Array:
 
 def orthogonal(at: Field) -> Array:
     """Many directions, each at the aim: a step can attend to only one."""
-    directions = max(1, math.ceil(min(at.m, at.d) ** (0.3 + 0.7 * at.knob)))
+    directions = math.ceil(min(at.m, at.d) ** min(0.3 + at.knob, 1))
     axes = np.arange(at.m) % directions
     tilt = 1 + axes * at.rng.choice([0, 1e-9, 1e-2])  # tied, nearly tied and distinct eigenvalues
     return at.place(at.distance(at.m // directions) * tilt, axes)

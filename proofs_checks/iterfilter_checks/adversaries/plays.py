@@ -235,6 +235,19 @@ PLAYS = {
         level=((2, 1e4),),
         full_strength=True,
     ),
+    "many directions": Play(
+        20,
+        n=(2.5, 6),
+        d=(8, 70),
+        eta=((0.15, 0.4),),
+        attack=("orthogonal", "orthogonal", "fan"),
+        level=((3, 30), (1e2, 1e8)),
+        full_strength=True,
+        points_per_dimension=True,
+    ),
+    "rare outliers": Play(
+        15, n=(200, 4_000), d=(1, 4), eta=((0.0002, 0.005),), attack=("far", "cluster", "strata"), full_strength=True
+    ),
     "long ladder": Play(
         6,
         n=(100, 1_500),

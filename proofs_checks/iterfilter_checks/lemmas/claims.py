@@ -15,19 +15,13 @@ from iterfilter_checks.lemmas.scene import Scene
 MAX_HULL_POINTS = 500  # the subsets take n² entries
 
 
-def _mass_scale(s: Scene) -> Rational:
-    return max(s.eta, mpq(1, s.n))
-
-
 @lemma("weight-box", "the bounds on w", "0 ≤ w′_i ≤ w_i ≤ 1/n", "iterate")
 def weight_box(s: Scene) -> list[Comparison]:
     least, most = s.state.extremes
-    growth = s.state.w - s.state.earlier  # a difference of floats has the right sign
-    start = mpq(1, s.n)
     return [
-        Comparison(most, "≤", start, "max w_i ≤ 1/n", allowance=lambda: s.run.weight_ceiling - start, scale=start),
+        Comparison(most, "≤", s.one_point, "max w_i ≤ 1/n", allowance=s.run.weight_allowance, scale=s.one_point),
         Comparison(0, "≤", least, "0 ≤ min w_i"),
-        Comparison(rational(growth.max()), "≤", 0, "max (w′_i − w_i) ≤ 0"),
+        Comparison(s.state.growth, "≤", 0, "max (w′_i − w_i) ≤ 0"),
     ]
 
 
@@ -60,14 +54,14 @@ def convex_hull(s: Scene) -> list[Comparison]:
     "Σ_clean (w_i − w′_i) < Σ_bad (w_i − w′_i)",
     "step",
     *given.STEP,
-    given.NEXT_IN_BOX,
+    given.SHRINKS,
     given.BAD_SCORE_LARGER,
 )
 def safety(s: Scene) -> list[Comparison]:
     before, after, exactly = s.state, s.state.successor, s.exactly_removed
     clean, bad = after.c - before.c, after.b - before.b
     return [
-        Comparison(clean, "<", bad, "clean < bad mass removed", allowance=s.update_allowance, scale=_mass_scale(s)),
+        Comparison(clean, "<", bad, "clean < bad mass removed", allowance=s.update_allowance, scale=s.one_point),
         Comparison(exactly[~s.bad].sum(), "<", exactly[s.bad].sum(), "the same for the exact update"),
     ]
 
@@ -89,8 +83,8 @@ def progress(s: Scene) -> Comparison:
 def inv(s: Scene) -> Comparison:
     c, b = s.state.c, s.state.b
     if s.state.index:
-        return Comparison(c, "<", b, "c < b", allowance=s.mass_allowance, scale=_mass_scale(s))
-    return Comparison(c, "≤", b, "c ≤ b", allowance=s.mass_allowance, scale=_mass_scale(s))
+        return Comparison(c, "<", b, "c < b", allowance=s.mass_allowance, scale=s.one_point)
+    return Comparison(c, "≤", b, "c ≤ b", allowance=s.mass_allowance, scale=s.one_point)
 
 
 @lemma("iteration-bound", "Obs 1", "at most 2ηn steps", "result", given.BOX, given.INV_OR_RUN, needs="steps")
@@ -118,7 +112,7 @@ def safe_output(s: Scene) -> Comparison:
 @lemma("mass", "Obs 3", "w ∈ K_2η: the mass removed is at most 2η", "iterate", given.BOX, given.INV_OR_RUN)
 def mass(s: Scene) -> Comparison:
     most = 1 - bounds.least_mass(s.eta)
-    return Comparison(1 - s.state.W, "≤", most, "1 − W ≤ 2η", allowance=s.mass_allowance, scale=_mass_scale(s))
+    return Comparison(1 - s.state.W, "≤", most, "1 − W ≤ 2η", allowance=s.mass_allowance, scale=s.one_point)
 
 
 @lemma(
@@ -129,16 +123,14 @@ def mass(s: Scene) -> Comparison:
     *given.ITERATE,
     kind="literal",
 )
-def score_identity(s: Scene) -> list[Comparison]:
+def score_identity(s: Scene) -> Comparison:
     # No direction has more variance than λ, so the identity is this one inequality.
-    top = s.state.W * s.lam
+    least = (1 - rational(s.run.claim.eigen_tolerance)) * s.state.W * s.lam
 
     def allowance() -> Rational:
-        return upper(top) * s.eigenvalue_tolerance() + 2 * s.mean_allowance() ** 2
+        return upper(least) * s.eigenvalue_allowance() + s.mean_allowance() ** 2
 
-    declared = upper(top) * rational(s.run.claim.eigen_tolerance or 0)
-    scale = top + declared / allowances.LARGEST_SHARE  # what a candidate declares is never vacuous
-    return [Comparison(top, "≤", s.total_score, "Wλ ≤ Σ w_iτ_i", allowance=allowance, scale=scale)]
+    return Comparison(least, "≤", s.total_score, "Wλ ≤ Σ w_iτ_i", allowance=allowance, scale=least)
 
 
 @lemma(
@@ -183,12 +175,12 @@ def main_lemma(s: Scene) -> Comparison:
 )
 def theorem(s: Scene) -> Comparison:
     bound = s.run.claim.bound_squared(s.eta)
-    return Comparison(
-        s.error_squared,
-        "≤",
-        bound * s.variance,
-        "‖mean − μ_g‖ ≤ bound",
-        squared=True,
-        allowance=lambda: allowances.error(s.instance, s.run.precision),
-        scale=allowances.error_scale(s.instance, bound),
-    )
+    scale = allowances.error_scale(s.instance, bound)
+
+    def allowance() -> Rational:
+        # E♯ is attained, so unlike E it leaves no room for the rounding of the decision to stop.
+        stopping = upper(scale) * s.eigenvalue_allowance() if s.run.claim.bound == "sharp" else 0
+        return allowances.error(s.instance, s.run.precision) + stopping
+
+    label = "‖mean − μ_g‖ ≤ bound"
+    return Comparison(s.error_squared, "≤", bound * s.variance, label, squared=True, allowance=allowance, scale=scale)

@@ -58,6 +58,8 @@ class Comparison:
         truth = self.truth()
         if truth:
             return Outcome.HOLDS
+        if truth is None and self.squared and lower(self.right) > 0 and not last_resort:
+            return Outcome.UNDECIDED  # a norm at its bound may yet hold strictly
         if self.allowance is not None:
             full = self.allowance()
             self.allowed = min(full, LARGEST_SHARE * lower(self.scale))

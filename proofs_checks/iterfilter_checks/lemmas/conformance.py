@@ -1,7 +1,5 @@
 """What ties a recorded run to the lecture's algorithm, so that the lemmas speak of it."""
 
-import numpy as np
-from gmpy2 import mpq
 
 from iterfilter_checks import allowances
 from iterfilter_checks.enclosures.interval import Rational, Real, larger, rational, sqrt, upper
@@ -16,14 +14,11 @@ BREAKDOWN_FACTOR = 100
 def _against_threshold(s: Scene, left: Real, right: Real, label: str) -> Comparison:
     """√left ≤ √right, where one is λ and the other C."""
     root = upper(sqrt(s.run.C))
-    declared = root * rational(s.run.claim.eigen_tolerance or 0)
 
     def allowance() -> Rational:
-        tolerance = s.eigenvalue_tolerance()
-        return root * tolerance / max(1 - tolerance, s.run.precision.u) + s.mean_allowance()
+        return root * s.eigenvalue_allowance() + s.mean_allowance()
 
-    scale = root + 2 * declared / allowances.LARGEST_SHARE
-    return Comparison(left, "≤", right, label, squared=True, allowance=allowance, scale=scale)
+    return Comparison(left, "≤", right, label, squared=True, allowance=allowance, scale=root)
 
 
 @lemma(
@@ -39,18 +34,9 @@ def loop_condition(s: Scene) -> Comparison:
     return _against_threshold(s, s.run.C, s.lam, "√C ≤ √λ")
 
 
-@lemma(
-    "update-rule", "the algorithm", "w′_i = (1 − τ_i/τ_max) w_i", "step", *given.STEP, given.NEXT_IN_BOX, kind="literal"
-)
+@lemma("update-rule", "the algorithm", "w′_i = (1 − τ_i/τ_max) w_i", "step", *given.STEP, given.SHRINKS, kind="literal")
 def update_rule(s: Scene) -> Comparison:
-    precision, w = s.run.precision, s.state.cloud.weights
-    normal = w > (0 if w.dtype == object else float(precision.underflow / precision.u**2))  # the rest may underflow
-    normal[w.argmax()] = True
-    with np.errstate(over="ignore"):
-        factors = np.minimum(s.state.successor.w[s.state.cloud.support][normal] / w[normal], 2)
-    if w.dtype == object:  # quotients have no common denominator of useful size
-        grid = 2 ** (precision.bits + 1)
-        factors = np.array([mpq(int(factor * grid), grid) for factor in factors], dtype=object)
+    normal, factors = s.state.factors()
     gap = abs(s.vector(factors) - s.exact_factors[normal]).max()
     return Comparison(gap, "≤", 0, "max |w′_i/w_i − (1 − τ_i/τ_max)|", allowance=s.update_allowance, scale=1)
 
@@ -65,14 +51,14 @@ def stopping_rule(s: Scene) -> Comparison:
     "the algorithm",
     "the returned weights are the last iterate or, with σ unknown, any iterate",
     "result",
+    given.BOX,
     needs="steps",
 )
 def final_weights(s: Scene) -> Comparison:
     iterates = [s.run.uniform, *(step.weights for step in s.run.steps or ())]
     eligible = iterates if s.run.claim.sigma == "unknown" else iterates[-1:]
-    gap = min(rational(abs(w / 2 - s.state.w / 2).max()) for w in eligible) * 2
-    start = mpq(1, s.n)
-    return Comparison(gap, "≤", 0, "max |w_i − iterate_i|", allowance=lambda: s.run.weight_ceiling - start, scale=start)
+    gap = min(rational(abs(w - s.state.w).max()) for w in eligible)
+    return Comparison(gap, "≤", 0, "max |w_i − iterate_i|", allowance=s.run.weight_allowance, scale=s.one_point)
 
 
 @lemma(

@@ -22,7 +22,9 @@ def _lecture_constants(s: Scene) -> bool | None:
 
 
 BOX = Premise("box", "0 ≤ w_i ≤ 1/n", lambda s: s.state.in_box, optional=False)
-NEXT_IN_BOX = Premise("next-box", "0 ≤ w′_i ≤ 1/n", lambda s: s.state.successor.in_box, optional=False)
+SHRINKS = Premise(
+    "shrinks", "0 ≤ w′_i ≤ w_i", lambda s: s.state.successor.in_box and s.state.successor.growth <= 0, optional=False
+)
 WEIGHTED = Premise(
     "weighted", "w ≥ 0 and W > 0", lambda s: s.state.extremes[0] >= 0 and s.state.extremes[1] > 0, optional=False
 )

@@ -44,7 +44,7 @@ def top_point_zeroed(s: Scene) -> Comparison:
     return Comparison(-(-s.exact_factors).max(), "=", 0, scale=1)
 
 
-@lemma("obs1.steps", _LECTURE["obs1"], "each step zeroes a point: steps ≤ points at 0", "step", given.NEXT_IN_BOX)
+@lemma("obs1.steps", _LECTURE["obs1"], "each step zeroes a point: steps ≤ points at 0", "step", given.SHRINKS)
 def steps_zero_points(s: Scene) -> Comparison:
     after = s.state.successor
     return Comparison(after.index, "≤", sum(after.zeroed))
@@ -197,3 +197,15 @@ def over_k_gamma(s: Scene) -> Comparison:
 )
 def under_inv(s: Scene) -> Comparison:
     return Comparison(s.delta_squared, "≤", bounds.radius_squared(s.eta, s.lam, s.variance), squared=True)
+
+
+@line(
+    "main-lemma.sharp",
+    "under INV, ‖δ‖² ≤ 2η(λ + σ²/(1 − 2η))",
+    "iterate",
+    *given.ITERATE,
+    given.ASSUMPTION_2,
+    given.INV,
+)
+def sharp_under_inv(s: Scene) -> Comparison:
+    return Comparison(s.delta_squared, "≤", bounds.sharp_radius_squared(s.eta, s.lam, s.variance), squared=True)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-import gmpy2
 import numpy as np
 from gmpy2 import mpq
 
@@ -44,7 +43,7 @@ class Run:
         returned = None if output.weights is None else plain(output.weights)
 
         # Mass is measured from the rounded 1/n at which the weights start, so the lemmas see exactly 1/n.
-        self.unit: Rational = mpq(gmpy2.mpfr(mpq(1, instance.n), self.precision.bits))
+        self.unit: Rational = self.precision.rounded(mpq(1, instance.n))
         first = self.steps[0].weights if self.steps else returned
         if first is not None and self.unit < rational(first.max()) <= self.weight_ceiling:
             self.unit = rational(first.max())
@@ -55,6 +54,9 @@ class Run:
     @property
     def weight_ceiling(self) -> Rational:
         return (1 + 4 * self.precision.u) / self.instance.n
+
+    def weight_allowance(self) -> Rational:
+        return self.weight_ceiling - mpq(1, self.instance.n)
 
     def state(self, k: int) -> "State":
         """Iterate k of a run with recorded steps."""
@@ -105,6 +107,19 @@ class State:
     @cached_property
     def in_box(self) -> bool:
         return bool(self.extremes[0] >= 0 and self.extremes[1] <= self.run.unit)
+
+    @cached_property
+    def growth(self) -> Rational:
+        """The most by which a weight has risen. A difference of floats has the right sign."""
+        with np.errstate(over="ignore"):
+            return rational((self.w - self.earlier).clip(-1, 1).max())
+
+    def factors(self) -> tuple[Array, Array]:
+        """Which rows of the support have a weight too large to underflow, and their w′_i/w_i, rounded once."""
+        w, precision = self.cloud.weights, self.run.precision
+        normal = w >= min(precision.least_normal, w.max())
+        factors = self.successor.w[self.cloud.support][normal] / w[normal]
+        return normal, np.frompyfunc(precision.rounded, 1, 1)(factors) if w.dtype == object else factors
 
     @cached_property
     def zeroed(self) -> tuple[int, int]:

@@ -20,6 +20,7 @@ class Scene:
         self.state, self.tier = state, tier
         self.run, self.instance = state.run, state.run.instance
         self.n, self.eta, self.variance = self.instance.n, self.run.eta, self.instance.variance
+        self.one_point = mpq(1, self.n)  # the mass against which allowances on mass must be small
         self.premises: dict[str, bool | None] = {}
 
     @cached_property
@@ -99,7 +100,7 @@ class Scene:
         """w_i − 1/n over the same originals, a removed one having weight 0."""
         clean = self.state.w[~self.instance.is_bad]
         removed = np.zeros(self.n - self.unplaced - len(clean), dtype=clean.dtype)
-        return self.weights(np.concatenate([clean, removed])) - mpq(1, self.n)
+        return self.weights(np.concatenate([clean, removed])) - self.one_point
 
     @property
     def unplaced(self) -> int:
@@ -209,8 +210,8 @@ class Scene:
     def mean_allowance(self) -> Rational:
         return allowances.weighted_mean(self.instance, self.state.w, self.run.precision)
 
-    def eigenvalue_tolerance(self) -> Rational:
-        return allowances.eigenvalue(self.instance, self.run.precision, self.run.claim.eigen_tolerance)
+    def eigenvalue_allowance(self) -> Rational:
+        return allowances.eigenvalue(self.instance, self.run.precision)
 
 
 def _length_squared(x: Vector) -> Real:

@@ -92,7 +92,7 @@ def _assertion(check: str, trial: Trial, verdict: Verdict, examiner: Examiner) -
             "slack": f"{1.1 * to_float(comparison.allowed):.2g}",
         }
         if check == "score-identity":
-            values["share"] = 1 - to_float(comparison.allowed / left)
+            values["share"] = (1 - examiner.claim.eigen_tolerance) * (1 - to_float(comparison.allowed / left))
 
     if check in ("returns", "time-limit", "input-unchanged"):
         return [_ON_THE_RESULT[check]]

@@ -26,7 +26,7 @@ def within(quantity: Term, bound: Term) -> Term:
 
 def facts() -> Iterator[Fact]:
     # With m_c the clean mean, pull = W_c(m_c − μ_w) and drift = W_c(m_c − μ_g). kept is W_c, and planted is W_b.
-    def two_parts(delta: Term, pull: Term, drift: Term, kept: Term, planted: Term) -> Term:
+    def two_parts(delta: Term, pull: Term, drift: Term, kept: Term, planted: Term, lam: Term = lam) -> Term:
         return z3.And(
             delta * kept == drift - pull,
             pull**2 <= kept * planted * lam,
@@ -134,4 +134,49 @@ def facts() -> Iterator[Fact]:
             use("join-parts", **ours),
             use("radius", delta=error(w, u), kept=W_c(w), z=G.m1 - C.m1, t=W_b(w) + 1 - W_c(w)),
         ],
+    )
+
+    # Weighting the two parts 1 : (1 − 2η) in Cauchy–Schwarz loses nothing at the worst W_b that INV allows.
+    lead = 1 - 2 * eta
+    yield Step(
+        "reweight",
+        given=[parts],
+        show=two_parts(delta, pull, drift, kept, planted / lead, lead * lam),
+        by=["eta-range"],
+    )
+    yield Step(
+        "sharp-weights",
+        given=[kept - planted >= lead],
+        show=planted / lead + 1 - kept <= kept * 2 * eta / lead,
+        by=["eta-range"],
+    )
+    yield Step(
+        "sharp-radius",
+        given=[
+            delta * kept == z,
+            z**2 <= kept * t * (lead * lam + variance),
+            t <= kept * 2 * eta / lead,
+            kept > 0,
+            lam >= 0,
+        ],
+        show=delta**2 <= bounds.sharp_radius_squared(eta, lam, variance),
+        by=["eta-range", "variance-nonnegative"],
+    )
+    yield Step(
+        "sharp-join",
+        given=[parts, kept - planted >= lead],
+        show=delta**2 <= bounds.sharp_radius_squared(eta, lam, variance),
+        by=[
+            "reweight",
+            "sharp-weights",
+            use("join-parts", planted=planted / lead, lam=lead * lam),
+            use("sharp-radius", z=drift - pull, t=planted / lead + 1 - kept),
+        ],
+    )
+    yield Step(
+        "sharp-output",
+        claim="under INV, ‖μ_w − μ_g‖² ≤ 2η(λ + σ²/(1 − 2η))",
+        given=[in_box(w), INV(w), spread(w, u) <= lam],
+        show=error(w, u) ** 2 <= bounds.sharp_radius_squared(eta, lam, variance),
+        by=["eta-range", "clean-lead", "error-in-two-parts", use("sharp-join", **ours)],
     )

@@ -135,22 +135,26 @@ def _iteration_bound() -> Iterator[Fact]:
 
 
 def _theorem() -> Iterator[Fact]:
-    E_squared = bounds.error_bound_squared(eta) * variance
-    yield Step(
-        "radius-at-critical",
-        show=bounds.radius_squared(eta, C_star(), variance) <= E_squared,
-        by=["eta-range", "variance-nonnegative"],
-    )
-    yield Step(
-        "theorem",
-        claim="a run that stops at λ ≤ C* has ‖μ_w − μ_g‖ ≤ E",
-        given=[in_run(k), spread(iterate(k), u) <= C_star()],
-        show=error(iterate(k), u) ** 2 <= E_squared,
-        by=[
-            "eta-range",
-            "inv",
-            use("clean-lead", w=iterate(k)),
-            use("safe-output", w=iterate(k), lam=C_star()),
-            "radius-at-critical",
-        ],
-    )
+    for name, symbol, lemma, radius_squared, bound_squared in (
+        ("theorem", "E", "safe-output", bounds.radius_squared, bounds.error_bound_squared),
+        ("sharp-theorem", "E♯", "sharp-output", bounds.sharp_radius_squared, bounds.sharp_error_bound_squared),
+    ):
+        E_squared = bound_squared(eta) * variance
+        yield Step(
+            f"{lemma}-at-critical",
+            show=radius_squared(eta, C_star(), variance) <= E_squared,
+            by=["eta-range", "variance-nonnegative"],
+        )
+        yield Step(
+            name,
+            claim=f"a run that stops at λ ≤ C* has ‖μ_w − μ_g‖ ≤ {symbol}",
+            given=[in_run(k), spread(iterate(k), u) <= C_star()],
+            show=error(iterate(k), u) ** 2 <= E_squared,
+            by=[
+                "eta-range",
+                "inv",
+                use("clean-lead", w=iterate(k)),
+                use(lemma, w=iterate(k), lam=C_star()),
+                f"{lemma}-at-critical",
+            ],
+        )

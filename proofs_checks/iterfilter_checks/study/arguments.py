@@ -5,7 +5,7 @@ PROOFS = {
     "progress": ("first-lemma.zeroed",),
     "inv": ("score-dominance", "safety"),
     "iteration-bound": ("obs1.steps", "obs1.bad", "obs1.clean"),
-    "safe-output": ("main-lemma", "main-lemma.radius"),
+    "safe-output": ("main-lemma", "main-lemma.radius", "main-lemma.sharp"),
     "mass": ("obs3.removed",),
     "score-dominance": (
         "second-lemma.originals",
@@ -71,6 +71,7 @@ REASONS = {
     "main-lemma.combined": "Add the roots of the last two lines, and divide by ‖δ‖.",
     "main-lemma.k-gamma": "The form in the notes: use W_b ≤ η and W_c ≥ 1 − γ − η.",
     "main-lemma.radius": "INV gives W_b + (1 − W_c) ≤ 2η and W_c ≥ 1 − 2η; apply Cauchy–Schwarz to the two terms.",
+    "main-lemma.sharp": "Beyond the notes: weight the two terms 1 : (1 − 2η) first, and use W_c − W_b ≥ 1 − 2η.",
 }
 
 

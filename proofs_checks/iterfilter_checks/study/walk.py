@@ -22,9 +22,11 @@ _LINKS = (*given.RUN, given.INV, given.INV_OR_RUN, given.LARGE_VARIANCE, given.B
 LINKS = frozenset(premise.id for premise in _LINKS)
 
 # An Instance and a finished run ensure these. An experiment does not.
+_MINORITY = Premise("minority", "η < 1/2", lambda s: 2 * s.eta < 1, optional=False)
 _ALSO_NEEDS = {
     "convex-hull": Premise("whole", "ηn an integer", lambda s: (s.eta * s.n).denominator == 1, optional=False),
-    "main-lemma.radius": Premise("minority", "η < 1/2", lambda s: 2 * s.eta < 1, optional=False),
+    "main-lemma.radius": _MINORITY,
+    "main-lemma.sharp": _MINORITY,
     "stopping-rule": given.HAS_MEAN,
 }
 # When claims fail together, these are the causes of the others.

@@ -12,7 +12,7 @@ Array: TypeAlias = NDArray[Any]  # of floats, or of mpmath's numbers
 class Spectrum(NamedTuple):
     top_eigenvalue: Fraction
     top_eigenvector: Array
-    project: Callable[[Array], Array]  # v ↦ a positive multiple of ⟨v, x_i − μ_w⟩, and 0 where w_i = 0
+    scores: Callable[[Array], Array]  # v ↦ a positive multiple of ⟨v, x_i − μ_w⟩², and 0 where w_i = 0
 
 
 class Arithmetic(Protocol):

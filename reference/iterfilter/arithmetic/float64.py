@@ -48,7 +48,7 @@ class Float64:
             lam, v, _ = self._top_eigenpair(frame)
         v = v.copy()  # not a view that keeps every eigenvector alive
         v.setflags(write=False)
-        return Spectrum(_times_four_to(Fraction(lam), frame.exponent), v, frame.project)
+        return Spectrum(_times_four_to(Fraction(lam), frame.exponent), v, frame.scores)
 
     def _top_eigenpair(self, frame: Frame) -> eigen.Eigenpair:
         if self._C is not None and min(frame.X.shape) >= _ITERATE_FROM:

@@ -1,6 +1,7 @@
 """The points in coordinates where float64 can work on them, one cache-sized tile at a time."""
 
 import functools
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -50,6 +51,13 @@ class Frame:
         return _joined((a[rows] @ D for rows, _, D in self.tiles()), add=self.tall)
 
     @np.errstate(all="ignore")
+    def scores(self, v: Array) -> Array:
+        """The squares of `project`, brought to their true scale unless they would then leave the range of floats."""
+        p = self.project(v)
+        top = math.frexp(abs(p).max())[1]
+        shift = self.exponent if abs(top + self.exponent) < 400 else -top
+        return np.square(np.ldexp(p, shift) if shift else p)
+
     def project(self, v: Array) -> Array:
         """⟨v, x_i − μ_w⟩ / 2^exponent, and 0 where w_i = 0."""
         p = _joined((D @ v[columns] for _, columns, D in self.tiles()), add=not self.tall)

@@ -43,7 +43,7 @@ class Multiprecision:
         v = u if tall else u @ Y
         v = v / (self.mp.sqrt(v @ v) or 1)
         v.setflags(write=False)
-        return Spectrum(exact(values[top]), v, lambda direction: centred @ direction)
+        return Spectrum(exact(values[top]), v, lambda direction: (centred @ direction) ** 2)
 
 
 def _anchor_and_offset(X: Array, w: Array) -> tuple[Array, Array]:

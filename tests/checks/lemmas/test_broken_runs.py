@@ -56,6 +56,7 @@ FALSE_PREMISES = {
     "main-lemma.t1": (UNDERSTATED, {"steps": []}, "assumption-2"),
     "main-lemma.combined": (UNDERSTATED, {"steps": []}, "assumption-2"),
     "main-lemma.k-gamma": (UNDERSTATED, {"steps": []}, "assumption-2"),
+    "main-lemma.sharp": (UNDERSTATED, {"steps": []}, "assumption-2"),
     "main-lemma.radius": (UNDERSTATED, {"steps": []}, "assumption-2"),
 }
 

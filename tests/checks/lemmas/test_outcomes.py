@@ -102,11 +102,45 @@ def test_the_theorem_at_its_bound():
     assert outcomes(shifted, [1003.001], "theorem", Claim(dtype="float32")) == [ROUNDING]
 
 
+def test_the_sharp_bound_is_attained_at_one_quarter():
+    instance, sharp = Instance([0, 0, 0, 8], [3], removed=[-4], variance=3), Claim(bound="sharp")  # λ = C* = 12
+    for id in "theorem", "main-lemma.sharp":
+        (verdict,) = check_run(instance, {"mean": [2], "steps": []}, sharp, only=[id])
+        assert (verdict.outcome, verdict.lhs, verdict.rhs) == (HOLDS, 3, 3)
+    assert outcomes(instance, [2 + 2.9 * U**0.5], "theorem", sharp) == [ROUNDING]
+    assert outcomes(instance, [2 + 3.1 * U**0.5], "theorem", sharp) == [VIOLATED]
+
+
 def test_an_allowance_that_would_pass_anything_passes_nothing():
     instance = Instance(1e16 + np.array([0, 2, 4, 6, 1e3]), [4])
     verdicts = check_run(instance, [1e16 + 12])
     assert [verdict.outcome for verdict in verdicts] == [UNDECIDED, HOLDS]
     assert not verdicts.ok
+
+
+def test_a_step_that_rounding_makes_unsafe_holds_within_rounding():
+    instance = Instance([1.2e8, 1.1e8] + [-1, 1] * 7, [0, 1], sigma=1)
+    before = np.array([0, 1.6e-14] + [1] * 14) / 16
+    after = np.array([0, 0] + [1 - 16 * U] * 14) / 16
+    steps = [{"direction": [1], "weights": w} for w in (before, after)]
+    assert outcomes(instance, {"steps": steps}, "safety") == [HOLDS, ROUNDING]
+
+
+def test_the_update_is_checked_on_every_weight_that_cannot_underflow():
+    instance = Instance([0, 1, 2, 3, 1e3], [4], f=2)
+    for tiny, expected in (2.3e-308, VIOLATED), (2.2e-308, ROUNDING):
+        before = np.array([0.2, 0.2, tiny, 0.2, 0])
+        after = (1 - ((instance.X[:, 0] - 4 / 3) * 3 / 5) ** 2).clip(0) * before * (before > tiny)
+        steps = [{"direction": [1], "weights": w} for w in (before, after)]
+        assert outcomes(instance, {"steps": steps}, "update-rule", Claim(kind="literal"))[1] is expected
+
+
+def test_a_step_that_raises_a_weight_is_judged_only_by_the_box():
+    instance = Instance([0, 1, 2, 50], [3])
+    for last, expected in ([4, 4, 3, 0], UNMET), ([4, 4, 2, -1], UNMET), ([3, 3, 1, 0], HOLDS):
+        steps = [{"direction": [1], "weights": np.array(w) / 16} for w in ([4, 4, 2, 1], last)]
+        assert outcomes(instance, {"steps": steps}, "obs1.steps")[1] is (VIOLATED if expected is HOLDS else UNMET)
+        assert outcomes(instance, {"steps": steps}, "weight-box")[2] is (HOLDS if expected is HOLDS else VIOLATED)
 
 
 def test_a_tiny_weight_is_not_zero():
@@ -140,8 +174,7 @@ def test_each_allowance_has_its_documented_size():
     assert allowed(output, "weighted-mean") == on_mean(w)
     assert allowed(output, "update-rule") == on_update(uniform, first["direction"])
     assert allowed(output, "score-identity") == lam * tolerance
-    assert allowed({"steps": []}, "stopping-rule") == root_C * tolerance / (1 - tolerance) + on_mean(uniform)
-    assert allowed({"steps": []}, "stopping-rule", claim=Claim(kind="filter", eigen_tolerance=0.2)) == root_C / 4
+    assert allowed({"steps": []}, "stopping-rule") == root_C * tolerance + on_mean(uniform)
     assert allowed(output | {"weights": w / 2}, "final-weights") == 4 * U / n
     assert allowed({"weights": uniform * 2}, "weight-box") == 4 * U / n
 
@@ -155,11 +188,16 @@ def test_each_allowance_has_its_documented_size():
 def test_a_declared_tolerance_admits_a_rough_eigenvector_and_no_rougher():
     instance = Instance([[0, 0]] * 8 + [[10, 0]], [8])
     output = run_filter(instance, direction=[3, 1])  # 9/10 of the variance
-    assert outcomes(instance, output, "score-identity", Claim(kind="literal", eigen_tolerance=0.101)) == [ROUNDING]
+    assert outcomes(instance, output, "score-identity", Claim(kind="literal", eigen_tolerance=0.101)) == [HOLDS]
     assert outcomes(instance, output, "score-identity", Claim(kind="literal", eigen_tolerance=0.099)) == [VIOLATED]
-    above = Instance([0] * 3 + [4.8], [3], sigma=1)  # √λ = 1.039·√C
-    assert outcomes(above, {"steps": []}, "stopping-rule", Claim(eigen_tolerance=0.04)) == [ROUNDING]
-    assert outcomes(above, {"steps": []}, "stopping-rule", Claim(eigen_tolerance=0.03)) == [VIOLATED]
+
+
+def test_far_from_the_origin_the_rounding_of_the_mean_tilts_the_eigenvector():
+    instance = Instance(2.0**40 + np.array([[0, 0]] * 7 + [[8, 0]]), [7], sigma=1)
+    step = {"direction": [0, 1], "weights": np.zeros(8)}
+    (verdict,) = check_run(instance, {"steps": [step]}, Claim(kind="literal"), only=["score-identity"])
+    on_mean = 2 * 24 * U * 2**40.5
+    assert to_float(verdict.comparisons[0].allowed) == pytest.approx(7 * math.sqrt(U) + on_mean**2, rel=1e-6)
 
 
 def test_any_vector_of_a_tied_eigenspace_is_literal():
@@ -196,7 +234,8 @@ def test_with_sigma_unknown_inv_is_demanded_only_up_to_the_stop():
     earlier = output | {"weights": output["steps"][2]["weights"]}
     assert outcomes(instance, earlier, "mass", Claim(sigma="unknown"))[-3:] == [UNMET, UNMET, HOLDS]
     assert outcomes(instance, earlier, "final-weights", Claim(sigma="unknown")) == [HOLDS]
-    assert outcomes(instance, earlier, "final-weights") == [VIOLATED]
+    for step in output["steps"][:-1]:
+        assert outcomes(instance, output | {"weights": step["weights"]}, "final-weights") == [VIOLATED]
     assert outcomes(instance, output, "mass", Claim(sigma="unknown"))[-1] is VIOLATED
 
 

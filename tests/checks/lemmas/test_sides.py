@@ -51,6 +51,7 @@ def expected_sides(instance, output, k):
         "main-lemma.combined": [(W_c * sqrt(d2), "≤", sqrt(var * (1 - W_c)) + sqrt(W_b * W * lam))],
         "main-lemma.k-gamma": [(sqrt(d2), "≤", (sqrt(eta * lam) + sqrt(var * (1 - W + eta))) / sqrt(W - eta))],
         "main-lemma.radius": [(sqrt(d2), "≤", sqrt(2 * eta * (lam + var) / (1 - 2 * eta)))],
+        "main-lemma.sharp": [(sqrt(d2), "≤", sqrt(2 * eta * (lam + var / (1 - 2 * eta))))],
     }
     at_step = {
         "safety": [gone, gone],
@@ -96,6 +97,8 @@ def test_the_sides_at_each_step(removed_known, digits):
     [
         (Claim(), sqrt(2 / 15 * (3 - 2 / 15)) * 15 / 13, 30 / 13),
         (Claim(bound_factor=3), 3 * sqrt(2 / 15 * (3 - 2 / 15)) * 15 / 13, 30 / 13),
+        (Claim(bound="sharp"), sqrt(6 / 13), 30 / 13),
+        (Claim(bound="sharp", threshold=9), sqrt(2 / 15 * (9 + 15 / 13)), 9),
         (Claim(threshold=9), sqrt(2 * 10 / 13), 9),
         (Claim(threshold_factor=2), sqrt(2 * (60 / 13 + 1) / 13), 60 / 13),
         (Claim(sigma="unknown"), (sqrt(2 / 13) + sqrt(3 / 15)) / sqrt(12 / 15), 30 / 13),
@@ -130,3 +133,31 @@ def test_no_check_is_left_out():
     instance = generic()
     covered = {id for id, _ in expected_sides(instance, run_filter(instance), 0)}
     assert set(LEMMAS) - covered - {id for id, lemma in LEMMAS.items() if lemma.scope == "result"} == {"convex-hull"}
+
+
+def test_what_each_allowance_and_identity_is_measured_against():
+    instance = generic()
+    X, sigma, output = instance.X, instance.sigma, run_filter(instance)
+    lam = np.linalg.eigvalsh(np.cov(X.T, bias=True))[-1]
+    delta = np.linalg.norm(X.mean(axis=0) - instance.true_mean)
+    expected = {
+        **dict.fromkeys(["weight-box", "safety", "inv", "mass", "final-weights"], 1 / 60),
+        **dict.fromkeys(["update-rule", "first-lemma.removed", "first-lemma.zeroed"], 1),
+        **dict.fromkeys(["loop-condition", "stopping-rule"], sigma * sqrt(30 / 13)),
+        **{f"main-lemma.{id}": delta * (delta + sqrt(lam + sigma**2)) for id in ("expand", "centred", "split")},
+        "score-identity": lam,
+        "weighted-mean": sigma,
+        "theorem": sigma * sqrt(86) / 13,
+        "breakdown": 100 * sigma,
+    }
+    first = {verdict.id: verdict for verdict in reversed(check_run(instance, output, SHOWN))}
+    for id, verdict in first.items():
+        scales = [to_float(part.scale) for part in verdict.comparisons if to_float(part.scale)]
+        count = (id in expected) + (id == "first-lemma.removed")
+        assert scales == pytest.approx([expected.get(id)] * count), id
+
+
+def test_which_checks_are_pure_mathematics():
+    lines = {id for id in LEMMAS if "." in id} - {"obs1.steps"}
+    pure = {id for id, lemma in LEMMAS.items() if lemma.pure}
+    assert pure == lines | {"convex-hull", "safe-output", "score-dominance", "main-lemma"}

@@ -21,6 +21,7 @@ from iterfilter_checks.proofs.kernel.steps import Assumption, cited_names
 HEADLINES = {
     *("weight-box", "safety", "progress", "step-defined", "score-identity", "score-dominance", "inv", "mass"),
     *("iteration-bound", "main-lemma", "main-lemma-K", "safe-output", "theorem", "unknown-sigma", "unknown-sigma-K"),
+    *("sharp-output", "sharp-theorem"),
 }
 UNKNOWN_SIGMA_ONLY = {"top-eigenvector", "loop-exhausted", "chosen-in-K", "chosen-is-least"}
 
@@ -33,6 +34,8 @@ CHANGES = [
     ("most_steps", None, 0.99, "iteration-bound"),
     ("radius_squared", None, 0.99, "safe-output"),
     ("error_bound_squared", None, 0.99, "theorem"),
+    ("sharp_radius_squared", None, 0.99, "sharp-output"),
+    ("sharp_error_bound_squared", None, 0.99, "sharp-theorem"),
     *(("main_lemma_terms", part, 0.99, "main-lemma") for part in (0, 1)),
     *(("k_gamma_terms", part, 0.99, "main-lemma-K") for part in (0, 1)),
     *(("unknown_sigma_terms", part, 0.99, "unknown-sigma") for part in (0, 1)),

@@ -1,0 +1,75 @@
+"""Test the tests with cosmic-ray, in a copy of the checkout: `python -m tests.benchmarks.mutation [FILE.py ...]`.
+
+It prints the score, and each survivor that EQUIVALENT does not account for.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+REFERENCE_TESTS = "tests/reference/test_bounds.py tests/reference/test_algorithm.py"
+LEMMA_TESTS = " ".join(f"tests/checks/lemmas/test_{name}.py" for name in ("sides", "outcomes", "broken_runs"))
+TARGETS = {f"reference/iterfilter/{name}.py": REFERENCE_TESTS for name in ("algorithm", "weights", "bounds")} | {
+    f"proofs_checks/iterfilter_checks/lemmas/{name}.py": LEMMA_TESTS
+    for name in ("claims", "conformance", "proof_lines", "premises", "comparison", "scene", "hull")
+}
+# Swapping arithmetic for bit operations, powers and the like only raises TypeError, and would inflate the score.
+SKIPPED_OPERATORS = [
+    r"core/ReplaceBinaryOperator_.*_(Bit.*|.Shift|FloorDiv|Mod|Pow)$",
+    r"core/ReplaceBinaryOperator_BitOr_.*",  # `X | None` in annotations
+    r"core/ReplaceComparisonOperator_.*_(Is|IsNot)$",
+    r"core/ReplaceUnaryOperator_.*_(Invert|Not)$",
+]
+# For a mutated line, a part of the original that identifies it, and why no test can tell the difference.
+EQUIVALENT = {}
+
+
+def mutants(copy, module, tests):
+    """(killed, the line before, the line after) for each mutant of one module."""
+    command = f"{sys.executable} -m pytest -x -q --tb=no --assert=plain -p no:cacheprovider {tests}"
+    (copy / "mutation.toml").write_text(
+        f'[cosmic-ray]\nmodule-path = "{module}"\ntimeout = 20.0\nexcluded-modules = []\ntest-command = "{command}"\n'
+        f'[cosmic-ray.distributor]\nname = "local"\n'
+        f"[cosmic-ray.filters.operators-filter]\nexclude-operators = {json.dumps(SKIPPED_OPERATORS)}\n"
+    )
+    env = os.environ | {"PYTHONPATH": f"{copy}/reference:{copy}/proofs_checks", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+
+    def run(*argv):
+        return subprocess.run(argv, cwd=copy, env=env, check=True, capture_output=True, text=True).stdout
+
+    run("cosmic-ray", "baseline", "mutation.toml")
+    run("cosmic-ray", "init", "--force", "mutation.toml", "session.sqlite")
+    run("cr-filter-operators", "session.sqlite", "mutation.toml")
+    run("cosmic-ray", "exec", "mutation.toml", "session.sqlite")
+    for _, result in map(json.loads, run("cosmic-ray", "dump", "session.sqlite").splitlines()):
+        if result["worker_outcome"] != "skipped":
+            changed = [line for line in result["diff"].splitlines() if not line.startswith(("---", "+++"))]
+            before, after = (" ".join(line[1:].strip() for line in changed if line[:1] == sign) for sign in "-+")
+            yield result["test_outcome"] != "survived", before, after
+
+
+def main():
+    total = killed = unexplained = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(ROOT, Path(scratch, "checkout"), ignore=shutil.ignore_patterns(".*", "__pycache__"))
+        for module, tests in TARGETS.items():
+            if sys.argv[1:] and Path(module).name not in sys.argv[1:]:
+                continue
+            results = list(mutants(copy, module, tests))
+            survivors = [(before, after) for dead, before, after in results if not dead]
+            total, killed = total + len(results), killed + len(results) - len(survivors)
+            print(f"{module}: {len(survivors)} of {len(results)} survived", flush=True)
+            for before, after in survivors:
+                if not any(part in before for part in EQUIVALENT):
+                    unexplained += 1
+                    print(f"  - {before}\n  + {after}", flush=True)
+    print(f"{killed} of {total} killed; {total - killed - unexplained} equivalent; {unexplained} unexplained")
+
+
+if __name__ == "__main__":
+    main()
