@@ -1,5 +1,6 @@
 """Whatever a candidate does, it is named, the run goes on, and nothing is left running."""
 
+import fcntl
 import functools
 import os
 import signal
@@ -160,9 +161,13 @@ def test_an_unknown_parameter_gets_an_adapter():
         check(mine)
 
 
-def running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
-    return bool(state) and not state.startswith("Z")
+def is_locked(path):
+    with open(path) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 def wait_for(condition):
@@ -175,11 +180,12 @@ def wait_for(condition):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_nothing_is_left_running_after_an_interrupt(stop, tmp_path):
     (tmp_path / "mine.py").write_text(
-        "import os, subprocess\n"
+        "import fcntl, subprocess\n"
         "def hang(X):\n"
-        "    child = subprocess.Popen(['sleep', '600'])\n"
-        "    open('pids.tmp', 'w').write(f'{os.getpid()} {child.pid}')\n"
-        "    os.rename('pids.tmp', 'pids')\n"
+        "    lock = open('lock', 'w')  # held for as long as the worker or its child lives\n"
+        "    fcntl.flock(lock, fcntl.LOCK_EX)\n"
+        "    child = subprocess.Popen(['sleep', '600'], stdout=lock)\n"
+        "    open('started', 'w')\n"
         "    child.wait()\n"
     )
     oracle = subprocess.Popen(
@@ -188,10 +194,9 @@ def test_nothing_is_left_running_after_an_interrupt(stop, tmp_path):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
     )
-    wait_for((tmp_path / "pids").exists)
-    pids = (tmp_path / "pids").read_text().split()
-    assert all(map(running, pids))
+    wait_for((tmp_path / "started").exists)
+    assert is_locked(tmp_path / "lock")
     oracle.send_signal(stop)
     assert b"Traceback" not in oracle.communicate()[1]
     assert oracle.returncode == 128 + stop
-    wait_for(lambda: not any(map(running, pids)))
+    wait_for(lambda: not is_locked(tmp_path / "lock"))
