@@ -25,8 +25,25 @@ SKIPPED_OPERATORS = [
     r"core/ReplaceComparisonOperator_.*_(Is|IsNot)$",
     r"core/ReplaceUnaryOperator_.*_(Invert|Not)$",
 ]
-# For a mutated line, a part of the original that identifies it, and why no test can tell the difference.
-EQUIVALENT = {}
+# Part of a mutated line, and why the mutant behaves as the original does.
+EQUIVALENT = {
+    **dict.fromkeys(["tau[w != 0]", "tau[w >= 0]", "tau[w > -1]"], "weights are at least 0, and removed rows score 0"),
+    **dict.fromkeys(["extremes[1] != 0", "W_c != 0", "s.state.c <= 0"], "it is at least 0 by then"),
+    **dict.fromkeys(["self.delta_squared <= 0"], "an exact square is at least 0"),
+    **dict.fromkeys(["tier == Tier.FLOAT", "tier <= Tier.FLOAT"], "FLOAT is the least member of the enum"),
+    **dict.fromkeys(["outcome == Outcome.V", "outcome >= Outcome.V"], "'violated' is the last member alphabetically"),
+    **dict.fromkeys(['relation <= "<"', 'relation >= "≤"'], "'<' sorts first of the three relations, and '≤' last"),
+    "_truth_with(full) == False": "it is a bool or None",
+    "left_lo >= left_hi ==": "lo ≤ hi always",
+    "right_lo >= right_hi": "lo ≤ hi always",
+    "left_hi <= right_lo ==": "disjoint intervals were dealt with on the line before",
+    "left_hi >= right_lo ==": "disjoint intervals were dealt with on the line before",
+    "room >= 0": "room is 0 only at the irrational η = (3 − 2√2)/2",
+    "Comparison((-s.exact_factors).max()": "x = 0 exactly when −x = 0",
+    "originals_on_v + self.delta_on_v": "the cross term is 0, as the originals are centred",
+    "axis=1) <= 0": "the count of teeth never falls",
+    "slots=False": "it changes memory use only",
+}
 
 
 def mutants(copy, module, tests):
@@ -65,7 +82,7 @@ def main():
             total, killed = total + len(results), killed + len(results) - len(survivors)
             print(f"{module}: {len(survivors)} of {len(results)} survived", flush=True)
             for before, after in survivors:
-                if not any(part in before for part in EQUIVALENT):
+                if not any(part in after for part in EQUIVALENT):
                     unexplained += 1
                     print(f"  - {before}\n  + {after}", flush=True)
     print(f"{killed} of {total} killed; {total - killed - unexplained} equivalent; {unexplained} unexplained")

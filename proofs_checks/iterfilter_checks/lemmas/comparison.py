@@ -66,8 +66,8 @@ class Comparison:
             if self._truth_with(self.allowed):
                 return Outcome.WITHIN_ROUNDING
             self.allowed = full
-            truth = False if self._truth_with(full) is False else None
-        elif truth is None and self.relation == "=" and last_resort:
+            return Outcome.VIOLATED if self._truth_with(full) is False else Outcome.UNDECIDED
+        if truth is None and self.relation == "=" and last_resort:
             lo, hi = ends(self.left - self.right)
             if hi - lo <= _AGREEMENT * lower(self.scale):
                 return Outcome.WITHIN_ROUNDING
@@ -96,9 +96,9 @@ class Comparison:
 
     def __str__(self) -> str:
         left, right = self.sides
-        violated, digits = self.outcome is Outcome.VIOLATED, 4
-        while violated and digits < 17 and self.margin != 0 and show(left, digits) == show(right, digits):
-            digits += 1
+        violated = self.outcome is Outcome.VIOLATED
+        telling_apart = (digits for digits in (4, 7, 10, 17) if show(left, digits) != show(right, digits))
+        digits = next(telling_apart, 4) if violated else 4
         relation = {"<": "≮", "≤": "≰", "=": "≠"}[self.relation] if violated else self.relation
         matters = self.allowed and not (violated and 10**4 * self.allowed < upper(left))
         rounding = f" + {show(self.allowed, 2)} for rounding" if matters else ""

@@ -1,6 +1,5 @@
 """What ties a recorded run to the lecture's algorithm, so that the lemmas speak of it."""
 
-
 from iterfilter_checks import allowances
 from iterfilter_checks.enclosures.interval import Rational, Real, larger, rational, sqrt, upper
 from iterfilter_checks.lemmas import premises as given

@@ -8,7 +8,7 @@ from gmpy2 import mpq
 from iterfilter.arithmetic import Array
 from iterfilter_checks import allowances
 from iterfilter_checks.enclosures.cloud import Tier
-from iterfilter_checks.enclosures.interval import Rational, Real, between, larger, lower, sqrt, square, upper
+from iterfilter_checks.enclosures.interval import Rational, Real, between, lower, sqrt, square, upper
 from iterfilter_checks.enclosures.vectors import Vector, dot
 from iterfilter_checks.lemmas.run import State
 
@@ -61,13 +61,13 @@ class Scene:
 
     @cached_property
     def delta_squared(self) -> Real:
-        return _length_squared(self.delta)
+        return dot(self.delta, self.delta)
 
     @cached_property
     def lam(self) -> Real:
         """λ = ‖Σ_w‖."""
         lam = self.state.cloud.top_variance(self.tier, self.run.digits, (self.run.C, self.run.C_star))
-        if self.tier is Tier.FLOAT or not self.state.in_box or self.delta_squared == 0:
+        if self.tier is Tier.FLOAT or self.delta_squared == 0:
             return lam
         # The Main Lemma can hold with equality, when δ is a top eigenvector. Its exact variance then settles it.
         along_delta = dot(self.w, self.points_on_delta * self.points_on_delta) / (self.state.W * self.delta_squared)
@@ -76,12 +76,14 @@ class Scene:
     @cached_property
     def error_squared(self) -> Real:
         """‖returned mean − μ_g‖²."""
-        return _length_squared(self.originals.mean_minus(self.run.mean))
+        error = self.originals.mean_minus(self.run.mean)
+        return dot(error, error)
 
     @property
     def mismatch_squared(self) -> Real:
         """‖returned mean − μ_w‖²."""
-        return _length_squared(self.cloud.mean_minus(self.run.mean))
+        mismatch = self.cloud.mean_minus(self.run.mean)
+        return dot(mismatch, mismatch)
 
     # The Main Lemma's proof.
 
@@ -192,8 +194,8 @@ class Scene:
 
     # What rounding may do.
 
-    def update_allowance(self) -> Rational:
-        root = lower(sqrt(self.tau_max))
+    def update_allowance(self, least_root: Rational = 0) -> Rational:
+        root = max(lower(sqrt(self.tau_max)), least_root)
         return allowances.update(self.instance, self.state.w, root, self.run.precision) if root else mpq(1)
 
     def mass_allowance(self) -> Rational:
@@ -202,9 +204,11 @@ class Scene:
         if index is None:
             return allowances.unseen_updates(self.instance, run.precision)
         while len(run.drift) <= index:
-            earlier = run.state(len(run.drift) - 1)
-            defined = earlier.in_box and earlier.W > 0
-            run.drift.append(run.drift[-1] + (Scene(earlier, run.first_tier).update_allowance() if defined else 0))
+            earlier, drift = run.state(len(run.drift) - 1), run.drift[-1]
+            if earlier.in_box and earlier.w.any():
+                # A right step has τ_max > σ², so a direction of no variance cannot buy a larger allowance.
+                drift += Scene(earlier, run.first_tier).update_allowance(mpq(self.instance.sigma))
+            run.drift.append(drift)
         return run.drift[index]
 
     def mean_allowance(self) -> Rational:
@@ -212,7 +216,3 @@ class Scene:
 
     def eigenvalue_allowance(self) -> Rational:
         return allowances.eigenvalue(self.instance, self.run.precision)
-
-
-def _length_squared(x: Vector) -> Real:
-    return larger(dot(x, x), 0)

@@ -155,6 +155,8 @@ def _notes(
     if examiner.territory.max_eta < claim.max_eta:
         most = examiner.territory.max_eta
         yield f"threshold {claim.threshold:g} is at least C* only for η ≤ {most:.3g}, so no larger η was tried"
+    if ledger.counts["returns"][Outcome.VIOLATED] and not ledger.counts["returns"][Outcome.HOLDS]:
+        yield f"no call returned: check the adapter, and that X may be a NumPy array of {claim.dtype} (see dtype)"
     if ledger.failures and not {"eta", "f"} & set(candidate.parameters.passed):
         yield "the candidate takes neither eta nor f; if it assumes an η, declare that as min_eta and max_eta"
     if ledger.failures and candidate.parameters.defaulted:

@@ -52,7 +52,9 @@ def investigate(
     """Shrink the clearest failure and look for its cause, in at most so many calls."""
     example = failures.example
     check = "breakdown" if symptom.id == "theorem" and example.violation("breakdown") else symptom.id
-    prober = Prober(examiner, failures.suspect or example, check, calls - 1)
+    prober = Prober(examiner, example, check, calls - 1)
+    if failures.suspect and prober.calls > LEAST_CALLS:
+        prober.try_instead(failures.suspect)
     prober.shrink(reserve=LEAST_CALLS)
     if check == "time-limit" and prober.best is not example:  # shrinking was impatient
         confirmed = examiner.examine(prober.best.instance, example.seed, examiner.patience.generous)
@@ -70,7 +72,7 @@ def investigate(
         verdict,
         Case(trial.instance, examiner.declared, trial.seed, id, randomised),
         None if output is None or output.mean is None else output.mean.tolist(),
-        failures.count,
+        failures.count + failures.folded,
         [other for other in catalogue.CHECKS if other in failures.also and other != id],
         hints(prober, failures),
         reproduction(examiner, trial, verdict, randomised),

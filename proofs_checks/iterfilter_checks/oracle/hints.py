@@ -10,10 +10,11 @@ from iterfilter_checks.oracle.ledger import Failures
 from iterfilter_checks.oracle.shrink import Prober
 
 _HIGH_DIMENSION, _MANY_POINTS = 12, 300
+_MOST = 0.7  # shrinking leads to η = 0 and to equal points anyway, so those hints go by all the failures
 
 
 def hints(prober: Prober, failures: Failures) -> list[str]:
-    return [*_about_the_output(prober), *_about_the_input(prober), *_about_the_size(prober, failures)]
+    return [*_about_the_output(prober), *_about_the_input(prober, failures), *_about_the_size(prober, failures)]
 
 
 @np.errstate(all="ignore")
@@ -37,7 +38,7 @@ def _about_the_output(prober: Prober) -> Iterator[str]:
             yield f"the weights {scale}, so they are on another scale: they must start at 1/n and never be renormalised"
 
 
-def _about_the_input(prober: Prober) -> Iterator[str]:
+def _about_the_input(prober: Prober, failures: Failures) -> Iterator[str]:
     trial, instance = prober.best, prober.best.instance
 
     def cured_by(changes: simplify.Changes) -> bool:
@@ -56,10 +57,10 @@ def _about_the_input(prober: Prober) -> Iterator[str]:
         yield "it passes once scaled to σ = 1: look for an absolute tolerance, or σ confused with σ²"
     elif instance.n > 1 and cured_by(simplify.with_rows(instance, np.arange(instance.n)[::-1])):
         yield "the order of the rows matters: it passes once they are reversed"
-    elif instance.f == 0:
+    elif failures.with_eta_zero > _MOST * failures.count:
         yield "with η = 0 the answer must be the plain mean; if that is outside your claim, declare min_eta"
-    elif instance.least_sigma == 0 and prober.check in ("returns", "finite", "time-limit"):
-        yield "the clean points are all equal, so the covariance can be zero"
+    elif failures.with_no_spread > _MOST * failures.count > 2:
+        yield "mostly where the clean points are all equal, so the covariance can be zero"
 
 
 def _about_the_size(prober: Prober, failures: Failures) -> Iterator[str]:

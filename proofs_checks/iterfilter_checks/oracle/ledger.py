@@ -34,16 +34,22 @@ class Failures:
 
     example: Trial
     count: int = 0
+    folded: int = 0  # cases with another symptom of the same cause
     also: set[str] = field(default_factory=set)
     least_n: int = 10**18
     least_d: int = 10**18
     worst_ratio: float = 0
+    with_eta_zero: int = 0
+    with_no_spread: int = 0
     suspect: Trial | None = None  # for a hang, the smallest case that ran out of a short limit
 
     def add(self, trial: Trial) -> None:
         self.count += 1
         self.also.update(trial.charged_to(verdict) for verdict in trial.verdicts.violations)
         self.least_n, self.least_d = min(self.least_n, trial.instance.n), min(self.least_d, trial.instance.d)
+        self.with_eta_zero += trial.instance.f == 0
+        clean = trial.instance.X[~trial.instance.is_bad]
+        self.with_no_spread += bool((clean == clean[0]).all())
         if theorem := trial.violation("theorem"):
             self.worst_ratio = max(self.worst_ratio, theorem.ratio or 0)
         self.example = min(self.example, trial, key=_obscurity)
@@ -100,7 +106,7 @@ class Ledger:
         for symptom, failures in by_priority:
             for earlier, host in causes.items():
                 if symptom.cause == earlier.cause and (symptom.id == earlier.id or symptom.id in host.also):
-                    host.count += failures.count
+                    host.folded += failures.count
                     host.also |= failures.also
                     break
             else:

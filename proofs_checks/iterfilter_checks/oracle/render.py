@@ -12,6 +12,7 @@ from iterfilter_checks.lemmas.comparison import Outcome
 from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.findings import Finding
 from iterfilter_checks.oracle.report import CheckResult, Report, Status
+from iterfilter_checks.oracle.reproduction import rows_text
 from iterfilter_checks.tables import html_table, text_table
 
 _SHOWN_ENTRIES = 40
@@ -34,7 +35,7 @@ def report_html(report: Report) -> str:
     paragraphs = [f"<p>{escape(line)}</p>" for line in _remarks(report)]
     findings = [f"<pre>{escape(finding_text(finding))}</pre>" for finding in report.findings]
     head = f"<p><strong>{escape(_conclusion(report))}</strong></p><p>{escape(_title(report))}</p>"
-    return printable("".join([head, html_table(_rows(report)), *paragraphs, *findings]))
+    return printable("".join([head, *findings, html_table(_rows(report)), *paragraphs]))
 
 
 def finding_summary(finding: Finding) -> list[str]:
@@ -43,7 +44,7 @@ def finding_summary(finding: Finding) -> list[str]:
     underlying = f" ({verdict.id})" if verdict.id != finding.id else ""
     shown = instance.X.size <= _SHOWN_ENTRIES
     data = (
-        f"X = {instance.X.tolist()}, bad rows {instance.bad.tolist()}"
+        f"X = {rows_text(instance, finding.case.claim.dtype)}, bad rows {instance.bad.tolist()}"
         if shown
         else f"{instance.n} × {instance.d} points"
     )

@@ -3,11 +3,13 @@
 import keyword
 import os
 import textwrap
+from decimal import ROUND_CEILING, Context
 from pathlib import Path
 
 import numpy as np
 
 from iterfilter_checks.enclosures.interval import float_above, to_float
+from iterfilter_checks.instance import Instance
 from iterfilter_checks.lemmas.verdict import Verdict
 from iterfilter_checks.oracle.candidates import PROTOCOL_VERSION, Command, Target
 from iterfilter_checks.oracle.examiner import Examiner, Trial
@@ -25,16 +27,16 @@ _ON_THE_RESULT = {
     "shape": "assert [*map(np.shape, arrays)] == [(d,)] + [(n,)] * (weights is not None) + [(d,), (n,)] * len(steps)",
     "finite": "assert all(np.isfinite(np.asarray(a, dtype=float)).all() for a in arrays)",
     "input-unchanged": "assert np.array_equal(X, before)",
-    "theorem": "assert np.hypot.reduce(np.append(np.asarray(mean) - {true_mean}, 0)) <= {right} + {slack}",
+    "theorem": "assert np.hypot.reduce(np.append(np.asarray(mean) - {true_mean}, 0)) <= {limit}",
     "weighted-mean": "assert np.hypot.reduce(np.append(np.asarray(mean) - np.average(X, 0, w), 0)) <= {slack}",
-    "stopping-rule": f"assert {_TOP_VARIANCE} ** 0.5 <= {{right}} + {{slack}}",
+    "stopping-rule": f"assert {_TOP_VARIANCE} ** 0.5 <= {{limit}}",
     "iteration-bound": "assert len(steps) <= {right}",
     "final-weights": "assert any(abs(w - other).max() <= {slack} for other in iterates[{eligible}:])",
 }
 _ON_EACH_ITERATE = {
     "weight-box": "assert w.min() >= 0 and (w <= earlier * (1 + 1e-6)).all()",
     "inv": "assert (1 / n - w)[~bad].sum() <= (1 / n - w)[bad].sum() + {slack}",
-    "mass": "assert 1 - w.sum() <= {right} + {slack}",
+    "mass": "assert 1 - w.sum() <= {limit}",
 }
 _ON_EACH_STEP = {
     "progress": "assert np.count_nonzero(after) < np.count_nonzero(w)",
@@ -54,18 +56,19 @@ _ITERATES = "iterates = [np.full(n, 1 / n)] + [np.asarray(w, dtype=float) for _,
 _RETURNED = "w = iterates[-1] if weights is None else np.asarray(weights, dtype=float)"
 
 
+def rows_text(instance: Instance, dtype: str, between_rows: str = ", ") -> str:
+    """X as nested lists, with the fewest digits that read back as the same values of this dtype."""
+    return "[" + between_rows.join(f"[{', '.join(map(str, row))}]" for row in instance.X.astype(dtype)) + "]"
+
+
 def reproduction(examiner: Examiner, trial: Trial, verdict: Verdict, randomised: bool) -> str:
     instance, dtype = trial.instance, examiner.claim.dtype
     check = "theorem" if verdict.id == "breakdown" else verdict.id
     verdict = trial.violation(check) or verdict
     arguments = examiner.arguments(instance, trial.seed)
     header, call = _header_and_call(examiner, arguments)
-    rows = (
-        ",\n    ".join(str(row) for row in instance.X.tolist())
-        if instance.X.size > 12
-        else str(instance.X.tolist())[1:-1]
-    )
-    body = [f"X = np.array([{rows}]{', dtype=np.float32' * (dtype == 'float32')})", _LAYOUTS[instance.layout]]
+    rows = rows_text(instance, dtype, ",\n    " if instance.X.size > 12 else ", ")
+    body = [f"X = np.array({rows}{', dtype=np.float32' * (dtype == 'float32')})", _LAYOUTS[instance.layout]]
     if randomised:
         body.append(f"np.random.seed({trial.seed})")
     if check == "input-unchanged":
@@ -91,6 +94,7 @@ def _assertion(check: str, trial: Trial, verdict: Verdict, examiner: Examiner) -
             "right": float_above(right),
             "slack": f"{1.1 * to_float(comparison.allowed):.2g}",
         }
+        values["limit"] = _short(float_above(right + comparison.allowed), to_float(left))
         if check == "score-identity":
             values["share"] = (1 - examiner.claim.eigen_tolerance) * (1 - to_float(comparison.allowed / left))
 
@@ -119,6 +123,12 @@ def _assertion(check: str, trial: Trial, verdict: Verdict, examiner: Examiner) -
         *lines,
         _ON_THE_RESULT.get(check, "# This lemma holds for any weights. Please report the case.").format(**values),
     ]
+
+
+def _short(limit: float, got: float) -> float:
+    """The limit rounded up to few digits, but still well below what was got."""
+    rounded = (float(Context(prec=digits, rounding=ROUND_CEILING).create_decimal(limit)) for digits in range(3, 17))
+    return next((short for short in rounded if short < (limit + got) / 2), limit)
 
 
 def _header_and_call(examiner: Examiner, arguments: dict[str, object]) -> tuple[list[str], str]:

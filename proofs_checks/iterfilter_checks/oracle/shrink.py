@@ -14,6 +14,8 @@ _PASSES = (
     simplify.rounder,
 )
 _COST_OF_A_CALL = 20_000  # a probe of more entries than this is charged as several calls
+_COST_OF_A_HANG = 8
+_BRIEF = 0.07  # the share of the time limit that a probe for a hang gets
 
 
 class Prober:
@@ -26,8 +28,10 @@ class Prober:
 
     def run(self, instance: Instance, seed: int) -> Trial:
         self.calls -= 1 + instance.X.size // _COST_OF_A_CALL
-        brief = self.examiner.patience.limit(instance) if self.check == "time-limit" else None
-        return self.examiner.examine(instance, seed, brief)
+        brief = _BRIEF * self.examiner.patience.seconds if self.check == "time-limit" else None
+        trial = self.examiner.examine(instance, seed, brief)
+        self.calls -= _COST_OF_A_HANG * (trial.reply.failed == "time-limit")
+        return trial
 
     def fails(self, trial: Trial) -> bool:
         return trial.violation(self.check) is not None and trial.reply.cause == self.best.reply.cause
@@ -35,14 +39,22 @@ class Prober:
     def variant(self, changes: Changes) -> Instance | None:
         return simplify.variant(self.best.instance, changes, self.examiner.territory) if self.calls > 0 else None
 
+    def try_instead(self, other: Trial) -> None:
+        trial = self.run(other.instance, other.seed)
+        if self.fails(trial):
+            self.best = trial
+
     def shrink(self, reserve: int) -> None:
         """Repeat each pass while it helps, and all of them while any does, until only `reserve` calls are left."""
-        if self.examiner.claim.inliers == "gaussian":  # what is left of a sample would no longer be one
-            return
+        unfit = set()
+        if self.examiner.claim.inliers == "gaussian":  # chosen or rounded rows are no longer a sample
+            unfit |= {simplify.fewer_rows, simplify.rounder}
+        if self.check == "time-limit":  # nearer outliers would turn a hang into a mere delay
+            unfit.add(simplify.tamer)
         before = None
         while before is not self.best:
             before = self.best
-            for simpler in _PASSES:
+            for simpler in (simpler for simpler in _PASSES if simpler not in unfit):
                 while any(self.calls > reserve and self._adopt(changes) for changes in simpler(self.best.instance)):
                     pass
 

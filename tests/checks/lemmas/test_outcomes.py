@@ -12,6 +12,8 @@ import iterfilter
 from iterfilter_checks import Claim, Instance, Outcome, check_run
 from iterfilter_checks.enclosures.interval import Interval, to_float
 from iterfilter_checks.lemmas.comparison import Comparison
+from iterfilter_checks.lemmas.judge import PREMISES
+from iterfilter_checks.lemmas.scene import Scene
 from tests.checks.lemmas.runs import generic, run_filter, violated
 
 HOLDS, ROUNDING, UNMET, UNDECIDED, VIOLATED = Outcome
@@ -46,6 +48,13 @@ def between(lo, hi):
         (1, "=", between(1, 2), {}, UNDECIDED),
         (between(1, 2), "=", between(1, 2), {}, UNDECIDED),
         (between(1, 3), "≤", 2, {"scale": 10**9}, UNDECIDED),
+        (between(1, 3), "<", 2, {"scale": 10**9}, UNDECIDED),
+        (between(7, 8), "=", between(7, 9), {"scale": 3 * 10**6}, ROUNDING),
+        (between(1, 1 + mpq(1, 10**9)), "=", 1, {}, UNDECIDED),
+        (2, "=", between(2, 3), {}, UNDECIDED),
+        (2, "=", between(1, 2), {}, UNDECIDED),
+        (between(1, 2), "=", 2, {}, UNDECIDED),
+        (between(1, 2), "=", 1, {}, UNDECIDED),
         (5, "≤", 3, {"allowance": lambda: 2, "scale": 200}, ROUNDING),
         (5, "≤", 3, {"allowance": lambda: 2, "scale": 199}, UNDECIDED),
         (5, "≤", 3, {"allowance": lambda: 9, "scale": 200}, ROUNDING),
@@ -61,10 +70,24 @@ def test_what_a_comparison_settles(left, relation, right, options, expected):
     assert comparison.outcome is expected
 
 
-def test_an_identity_waits_for_a_sharper_measurement():
-    comparison = Comparison(between(1, 2), "=", 1, scale=10**9)
+@pytest.mark.parametrize(
+    ("left", "relation", "right", "squared", "expected"),
+    [
+        (between(1, 2), "=", 1, False, UNDECIDED),
+        (between(0, 2), "≤", mpq(1, 2), True, UNDECIDED),
+        (between(0, 2), "≤", 1, False, ROUNDING),
+        (between(0, 2), "≤", 0, True, ROUNDING),
+        (2, "≤", 1, True, ROUNDING),
+    ],
+)
+def test_what_waits_for_a_sharper_measurement(left, relation, right, squared, expected):
+    allowance = None if relation == "=" else lambda: 9
+    comparison = Comparison(left, relation, right, "", squared, allowance, scale=10**9)
     comparison.settle(last_resort=False)
-    assert comparison.outcome is UNDECIDED
+    assert comparison.outcome is expected
+    comparison.allowance = allowance
+    comparison.settle(last_resort=True)
+    assert comparison.outcome is ROUNDING
 
 
 def test_a_comparison_in_words_and_as_a_ratio():
@@ -75,6 +98,15 @@ def test_a_comparison_in_words_and_as_a_ratio():
 
     assert str(settled(mpq(1, 3), "<", 1, "a < b")) == "a < b:  0.3333 < 1"
     assert str(settled(1 + mpq(1, 10**6), "≤", 1)) == "1.000001 ≰ 1"
+    for digits in 7, 10, 17:
+        left = mpq(1, 3) + mpq(1, 10 ** (min(digits, 15) - 1))
+        assert str(settled(left, "≤", mpq(1, 3))) == f"{float(left):.{digits}g} ≰ {1 / 3:.{digits}g}"
+    assert str(settled(mpq(2, 3), "≤", mpq(1, 3))) == "0.6667 ≰ 0.3333"
+    assert str(settled(mpq(31, 3), "≤", mpq(28, 3))) == "10.33 ≰ 9.333"
+    assert str(settled(1, "≤", 1 - mpq(1, 10**6), allowance=lambda: 1, scale=100)) == "1 ≤ 1 + 1 for rounding"
+    assert str(settled(9, "≤", 0, allowance=lambda: mpq(1, 2))) == "9 ≰ 0 + 0.5 for rounding"
+    assert str(settled(9, "≤", 0, allowance=lambda: mpq(1, 10**6))) == "9 ≰ 0"
+    assert Comparison(1, "≤", -1).ratio is None
     assert str(settled(mpq(1, 3), "<", mpq(1, 3))) == "0.3333 ≮ 0.3333"
     assert str(settled(1, "≤", 0, allowance=lambda: mpq(10, 3), scale=10**4)) == "1 ≤ 0 + 3.3 for rounding"
     assert str(settled(10**4, "≤", 0, allowance=lambda: 1)) == "1e+04 ≰ 0 + 1 for rounding"
@@ -133,6 +165,26 @@ def test_the_update_is_checked_on_every_weight_that_cannot_underflow():
         after = (1 - ((instance.X[:, 0] - 4 / 3) * 3 / 5) ** 2).clip(0) * before * (before > tiny)
         steps = [{"direction": [1], "weights": w} for w in (before, after)]
         assert outcomes(instance, {"steps": steps}, "update-rule", Claim(kind="literal"))[1] is expected
+
+
+def test_a_meaningless_step_buys_no_allowance():
+    instance = Instance([[0, 0], [0, 1], [0, 2], [0, 50]], [3])
+    half = np.array([0, 0, 1, 1]) / 4
+
+    def last_inv(instance, *weights):
+        return check_run(instance, {"steps": [{"direction": [1, 0], "weights": w} for w in weights]}, only=["inv"])[-1]
+
+    flat = last_inv(instance, half)  # τ_max = 0
+    assert flat.outcome is VIOLATED
+    for undefined in -half, half - 0.1, 0 * half:
+        assert last_inv(instance, undefined, half).comparisons[0].allowed == flat.comparisons[0].allowed
+    without_sigma = last_inv(Instance([[0, 0]] * 3 + [[0, 50]], [3]), half)
+    assert (without_sigma.outcome, to_float(without_sigma.comparisons[0].allowed)) == (UNDECIDED, pytest.approx(1))
+
+
+def test_clean_data_is_judged_exactly():
+    verdicts = check_run(Instance([[0, 1], [1, 0], [3, 3]]), digits=20)  # δ = 0
+    assert {verdict.outcome for verdict in verdicts if "main-lemma" in verdict.id} == {HOLDS}
 
 
 def test_a_step_that_raises_a_weight_is_judged_only_by_the_box():
@@ -262,6 +314,8 @@ def test_a_threshold_below_the_critical_one_promises_nothing():
         ([0, 0, 1e-300, 1], "main-lemma", HOLDS),
         ([0, 0, 0, 0], "stopping-rule", UNMET),
         ([0, 0, 0, 0], "mass", VIOLATED),
+        ([1, 1, 1, -0.01], "weighted-mean", UNMET),
+        ([0.5, 0, 0, 0], "main-lemma.k-gamma", UNMET),
         ([1, 0, 0, 0], "main-lemma.k-gamma", UNMET),
         ([1, 0.01, 0, 0], "main-lemma.k-gamma", HOLDS),
         ([1, 1, 0, 0], "inv", HOLDS),
@@ -272,7 +326,7 @@ def test_a_threshold_below_the_critical_one_promises_nothing():
 )
 def test_premises_at_their_edges(w, id, expected):
     instance = Instance([0, 1, 2, 50], [3])
-    assert outcomes(instance, {"weights": np.array(w) / 4}, id, Claim(kind="filter")) == [expected]
+    assert outcomes(instance, {"mean": [0], "weights": np.array(w) / 4}, id, Claim(kind="filter")) == [expected]
 
 
 def test_premises_about_the_step_at_their_edges():
@@ -294,6 +348,26 @@ def test_premises_about_the_step_at_their_edges():
     assert first([0] * 10 + [1e9], "second-lemma.closes", [10], sigma=1) is UNMET  # η = 0.091
     assert first([0] * 4 + [5], "second-lemma.enough", [4]) is UNMET  # A + B = 2, half of the score
     assert first([0] * 5 + [6], "second-lemma.enough", [5]) is HOLDS
+    assert first([0] * 4 + [50], "second-lemma.enough", [4]) is UNMET
+    assert first([0, 0, 1e-9], "progress", [2]) is HOLDS
+
+
+def test_large_variance_is_measured_per_unit_of_mass():
+    instance = Instance([0] * 7 + [9], [7], variance=1.2)  # C* = 3.2, and at these weights λ = 3.4
+    steps = [{"direction": [1], "weights": np.array([1] * 7 + [0.32]) / 8}] * 2
+    assert outcomes(instance, {"steps": steps}, "score-dominance") == [HOLDS, HOLDS]
+
+
+def test_only_the_lectures_premises_can_be_ignored():
+    assert set(PREMISES) == {
+        *("assumption-2", "threshold", "inv", "inv-or-run", "before-stop", "known-sigma", "small-variance"),
+        *("large-variance", "bad-score-larger", "half-of-score", "lecture-constants"),
+    }
+
+
+def test_the_first_terms_second_inequality_is_computed_when_exact(monkeypatch):
+    monkeypatch.setattr(Scene, "excess", property(lambda s, right=Scene.excess.func: right(s) * 2))
+    assert outcomes(generic(), {"steps": []}, "main-lemma.t1", digits=20) == [VIOLATED]
 
 
 def test_the_hull_is_built_from_large_subsets():
@@ -302,6 +376,8 @@ def test_the_hull_is_built_from_large_subsets():
         instance, {"weights": np.array([1, 0.5, 0.25, 1, 0.75, 0.5, 1, 1]) / 8}, only=["convex-hull"]
     )
     assert [(*map(to_float, part.sides),) for part in verdict.comparisons] == [(6, 6), (0, 0), (1, 1), (1, 1)]
+    just_short = {"weights": [1e-30, 0.125] + [0.125] * 6}  # the first missing part is 1 to any float
+    assert outcomes(instance, just_short, "convex-hull") == [HOLDS]
     assert outcomes(Instance(np.arange(500)), {"steps": []}, "convex-hull") == [HOLDS]
     assert outcomes(Instance(np.arange(501)), {"steps": []}, "convex-hull") == [UNDECIDED]
 
