@@ -159,6 +159,14 @@ def copies(at: Field) -> Array:
     return np.tile(at.clean[at.clean[:, 0].argmax()], (at.m, 1))
 
 
+def mirror(at: Field) -> Array:
+    """The outermost clean points reflected, so that nothing tells which side is the bad one."""
+    middle = np.median(at.clean, axis=0)
+    outermost = at.clean[np.argsort(-abs(at.clean - middle)[:, 0], kind="stable")[: at.m]]
+    reflected: Array = 2 * middle - outermost
+    return reflected
+
+
 def far(at: Field) -> Array:
     return at.place(at.far(at.knob**2))
 
@@ -185,6 +193,7 @@ ATTACKS: dict[str, Callable[[Field], Array]] = {
     "fan": fan,
     "scattered": scattered,
     "near-ties": near_ties,
+    "mirror": mirror,
     "copies": copies,
     "extreme": extreme,
     "origin": cluster,  # moved there once the data has been shifted

@@ -136,7 +136,7 @@ PLAYS = {
         eta=((0.03, 0.2), (0.2, 0.5), (0.35, 0.5)),
         originals=("hollow", "kept-tail", "two-point", "hollow+bulk", "kept-tail+bulk"),
         removal=("central", "central", "opposite", "same-side"),
-        attack=("cluster", "cluster", "decoy", "two-sided", "ramp", "copies", "scales"),
+        attack=("cluster", "cluster", "decoy", "two-sided", "ramp", "copies", "mirror", "scales"),
         level=(_JUST_OVER, (0.05, 1), (0.4, 1), (1, 2), (1, 30)),
         full_strength=True,
     ),

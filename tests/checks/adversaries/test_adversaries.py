@@ -45,6 +45,13 @@ def test_a_cluster_sits_just_under_or_over_the_threshold(level, steps):
         assert np.linalg.norm(result.mean - instance.true_mean) == pytest.approx((1 + math.sqrt(2.5)) / 3, rel=1e-5)
 
 
+def test_the_instance_on_which_no_estimator_can_do_better():
+    instance = Recipe(100, 1, 10, "kept-tail", "opposite", "mirror", originals_knob=0.75, seed=1).build()
+    x, middle = np.sort(instance.X[:, 0]), np.median(instance.X)
+    assert x - middle == pytest.approx(middle - x[::-1])  # so the mirror image of μ_g fits as well
+    assert abs(instance.true_mean[0] - middle) == pytest.approx(instance.sigma * math.sqrt(0.2 / 0.8))
+
+
 @pytest.mark.parametrize(
     "claim",
     [
