@@ -10,6 +10,7 @@ from iterfilter.arithmetic import Array
 from iterfilter.errors import IterfilterError
 
 DEPTHS = ("mean", "weights", "steps")
+_ADVICE = "return the mean alone, or a dict with the keys mean and, optionally, weights and steps"
 
 
 class Malformed(IterfilterError):
@@ -44,6 +45,8 @@ class Output:
             raise Malformed("returns", "returned None")
         mean, weights, steps = (part_of(returned, name) for name in DEPTHS)
         if mean is None and weights is None and steps is None:
+            if isinstance(returned, Mapping) or (isinstance(returned, tuple) and returned and np.iterable(returned[0])):
+                raise Malformed("shape", f"returned a {type(returned).__name__} with no `mean`; {_ADVICE}")
             mean = returned
 
         def vector(value: Any, name: str, length: int) -> Array:
@@ -88,9 +91,7 @@ def _vector(value: Any, name: str, length: int, keep_digits: bool) -> Array:
             raise TypeError
         floats = given.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
-        advice = "; to return more than the mean, use a dict with the keys mean, weights and steps"
-        several = isinstance(value, tuple | Mapping)
-        raise Malformed("shape", f"{name} is not an array of real numbers: {value!r:.80}{advice * several}") from None
+        raise Malformed("shape", f"{name} is not an array of real numbers: {value!r:.80}") from None
     if floats.shape != (length,):
         raise Malformed("shape", f"{name} has shape {np.shape(value)}, not ({length},)")
     if not np.isfinite(floats).all():

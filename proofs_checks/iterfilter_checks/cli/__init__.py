@@ -30,6 +30,10 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         epilog="Exit status: 0 all held; 1 a violation, or data that contradicts η and σ; "
         "2 bad usage, unreadable input, or nothing could be judged.",
     )
+    if "--version" in argv[:1]:  # looking it up would slow every other command
+        from importlib.metadata import version
+
+        parser.add_argument("--version", action="version", version=f"iterfilter {version('iterfilter')}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)

@@ -24,11 +24,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--only", type=lambda ids: ids.replace(",", " ").split(), action="extend", metavar="ID,ID", help="select checks"
     )
-    add("--known", action="append", default=[], metavar="ID=REASON", help="a check that may fail; can be repeated")
+    add(
+        "--known",
+        type=_known_failure,
+        action="append",
+        default=[],
+        metavar="ID=REASON",
+        help="a check that may fail; can be repeated",
+    )
     add("--known-file", metavar="FILE", help="the same, from a JSON file")
     add("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
     add("--save-to", default=CASE_DIRECTORY, metavar="DIR", help="where failing cases go (default %(default)s)")
     add("--list", action="store_true", help="list the check ids and exit")
+
+
+def _known_failure(typed: str) -> tuple[str, str]:
+    id, _, reason = typed.partition("=")
+    if not reason.strip():
+        raise argparse.ArgumentTypeError(f'give a reason too, as in --known "{id}=why it may fail"')
+    return id.strip(), reason
 
 
 def run(args: argparse.Namespace) -> int:
@@ -36,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         print(text_table([("check", "what must hold"), *catalogue.CHECKS.items()]))
         return 0
     known = read_known_failures(args.known_file) if args.known_file else {}
-    known |= {id.strip(): reason for id, _, reason in (entry.partition("=") for entry in args.known)}
+    known |= dict(args.known)
     report = check(
         options.candidate(args),
         Claim(**options.claim_options(args)),
@@ -47,13 +61,12 @@ def run(args: argparse.Namespace) -> int:
         time_limit=args.time_limit,
         fail_fast=args.fail_fast,
     )
-    target = options.candidate_as_typed(args)
     try:
         report.save_cases(args.save_to)
     except OSError as error:  # the report matters more than its files
         report.notes.append(f"the failing cases could not be saved: {error}")
-    print(json.dumps(report_json(report), allow_nan=False) if args.json else report_text(report, target))
+    print(json.dumps(report_json(report), allow_nan=False) if args.json else report_text(report))
     if args.junit:
         args.junit.parent.mkdir(parents=True, exist_ok=True)
-        args.junit.write_bytes(report_junit(report, target))
+        args.junit.write_bytes(report_junit(report))
     return report.exit_status

@@ -9,6 +9,7 @@ from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any
 
 from iterfilter import validation
+from iterfilter_checks.cli.numbers import fraction
 from iterfilter_checks.files import Options, Table, read_table
 
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -16,7 +17,7 @@ _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=".npy, CSV, TSV or spaced text, one point a row; - for stdin")
-    parser.add_argument("--eta", type=float, required=True, help="the largest fraction of corrupted rows, below 0.5")
+    parser.add_argument("--eta", type=fraction, required=True, help="the largest fraction of corrupted rows, below 0.5")
     parser.add_argument("--json", action="store_true", help="print everything as one JSON document")
     group = parser.add_argument_group("reading FILE (needed only where a message asks)")
     group.add_argument("--columns", metavar="LIST", help="those to average, by name or position from 1: x,y or 2-5")

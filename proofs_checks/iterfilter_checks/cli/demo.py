@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
 
     print("\n2. A filter with one slip: it scores ⟨v, x⟩², not ⟨v, x − μ_w⟩².", flush=True)
     report = check(uncentred_filter, only=["theorem"], calls=600)
-    for finding in report.findings[:1]:
+    for finding in report.findings_on("theorem")[:1]:
         for line in finding_summary(finding):
             _say(line, indent=12)
     print("\nNow yours:  iterfilter check mine.py:my_mean")

@@ -6,6 +6,7 @@ import math
 import os
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from iterfilter_checks.tables import text_table
 
 _SHOWN_COLUMNS = 200
 _SHOWN_ROWS = 15
+_FEWEST_ROWS, _SAMPLED_ROWS = 10, 1_000
+_UNEQUAL = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +41,7 @@ def run(args: argparse.Namespace) -> int:
     if args.weights is not None:
         _require_safe_output(args.weights, args.file)
     table = data.read(args)
+    table = replace(table, notes=[*table.notes, *_unequal_scales(table)])
     with data.progress("filtering", unit=" steps") as advance:
         result = robust_mean(
             table.values, args.eta, args.sigma, args.threshold, digits=args.digits, on_step=lambda _: advance(1)
@@ -48,6 +52,20 @@ def run(args: argparse.Namespace) -> int:
         json.dumps(_json(args, table, result), allow_nan=False) if args.json else "\n".join(_text(args, table, result))
     )
     return 0
+
+
+@np.errstate(all="ignore")
+def _unequal_scales(table: Table) -> Iterator[str]:
+    """One σ serves all directions, so outliers in a narrow column can hide under the spread of a wide one."""
+    sample = table.values[:: len(table.values) // _SAMPLED_ROWS + 1, :_SHOWN_COLUMNS].astype(float)
+    spreads = np.subtract(*np.quantile(sample / 2, [0.75, 0.25], axis=0))
+    widest, narrowest = int(spreads.argmax()), int(np.where(spreads > 0, spreads, np.inf).argmin())
+    if len(sample) >= _FEWEST_ROWS and (ratio := spreads[widest] / spreads[narrowest]) > _UNEQUAL:
+        yield (
+            f"column {quote(table.columns[widest])} spreads {ratio:.3g} times as widely as "
+            f"{quote(table.columns[narrowest])}, whose outliers may therefore go unnoticed; bring the columns to "
+            "like scales, or estimate them apart with --columns"
+        )
 
 
 def _require_safe_output(output: str, source: str) -> None:
@@ -102,6 +120,7 @@ def _text(args: argparse.Namespace, table: Table, result: Result) -> Iterator[st
     for i in np.argsort(w, kind="stable")[:_SHOWN_ROWS]:
         rows.append((str(i + 1), _shown(table.labels[i]) if table.labels else "", f"{100 * len(w) * w[i]:.3g}%"))
     yield text_table(rows)
+    yield "Clean rows lose weight too, so a low weight does not prove that a row is corrupt."
 
 
 def _guarantee(args: argparse.Namespace, result: Result) -> str:

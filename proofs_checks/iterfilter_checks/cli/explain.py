@@ -1,10 +1,10 @@
 """`iterfilter explain`."""
 
 import argparse
-from fractions import Fraction
 from pathlib import Path
 
 from iterfilter.errors import InvalidParameter
+from iterfilter_checks.cli.numbers import number
 from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.lemmas.judge import require_known
 from iterfilter_checks.study import sources, text
@@ -12,13 +12,23 @@ from iterfilter_checks.study.examples import DEFAULT
 from iterfilter_checks.study.experiment import Experiment
 from iterfilter_checks.study.walk import Walk
 
+_LECTURE_NAMES = {
+    "first-lemma": "safety",
+    "second-lemma": "score-dominance",
+    "obs1": "iteration-bound",
+    "obs2": "safe-output",
+    "obs3": "mass",
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "source", nargs="?", metavar="EXAMPLE | CASE.json", help=f"a named example (default {DEFAULT}) or a saved case"
     )
     parser.add_argument("--list", action="store_true", help="list the examples, the adversaries and the claims")
-    parser.add_argument("--claim", metavar="ID", help="open this claim into its proof, with the run's numbers")
+    parser.add_argument(
+        "--claim", metavar="ID", type=_claim_id, help="open this claim into its proof, with the run's numbers"
+    )
     parser.add_argument("--step", type=int, metavar="K", help="show step K and the weights after it; 0 is the start")
     parser.add_argument("--threshold", type=number, metavar="T", help="run with C = T·σ² instead of C*")
     parser.add_argument("--eta", type=number, help="the η that the filter is told, such as 0.1 or 1/12")
@@ -31,13 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exit status: 0 no claim fails; 1 one does, or the run loses its mass; 2 bad usage, or not judged."
 
 
-def number(typed: str) -> Fraction:
-    """A decimal as it was typed, so that 0.1 is 1/10, or a quotient of two."""
-    top, slash, bottom = typed.partition("/")
-    try:
-        return Fraction(repr(float(top))) / Fraction(repr(float(bottom)) if slash else 1)
-    except ZeroDivisionError:
-        raise ValueError(typed) from None
+def _claim_id(typed: str) -> str:
+    """The lecture's names work too."""
+    return _LECTURE_NAMES.get(typed.lower(), typed)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -45,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         print(text.catalogue())
         return 0
     experiment = _experiment(args)
-    if args.html and args.html.suffix == ".json":
+    if args.html and args.html.suffix.lower() not in (".html", ".htm", ""):
         raise InvalidParameter(f"--html would write a page over {args.html}; name the case first, then --html OUT.html")
     if args.claim is not None:
         require_known("claim", [args.claim], [*LEMMAS, *([experiment.misreading.id] if experiment.misreading else [])])

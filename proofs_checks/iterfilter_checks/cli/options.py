@@ -1,12 +1,12 @@
 """Arguments that several commands share."""
 
 import argparse
-import shlex
 from dataclasses import fields
 from typing import Any
 
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.claim import Claim
+from iterfilter_checks.cli.numbers import fraction
 from iterfilter_checks.oracle.candidates import Command, Target
 from iterfilter_checks.oracle.patience import DEFAULT_SECONDS
 
@@ -25,8 +25,13 @@ def add_candidate(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the claim (by default the full theorem, in float64)")
     for option in fields(Claim):
         kind = option.metadata["kind"]
-        accepts: dict[str, Any] = {"choices": kind} if isinstance(kind, tuple) else {"type": kind, "metavar": "N"}
+        accepts: dict[str, Any] = (
+            {"choices": kind}
+            if isinstance(kind, tuple)
+            else {"type": fraction if kind is float else kind, "metavar": "N"}
+        )
         group.add_argument(f"--{option.name.replace('_', '-')}", help=option.metadata["meaning"], **accepts)
+    group.add_argument("--eta", type=fraction, metavar="N", help="the only η: sets both --min-eta and --max-eta")
 
 
 def candidate(args: argparse.Namespace) -> Target:
@@ -35,9 +40,6 @@ def candidate(args: argparse.Namespace) -> Target:
     return Command(args.command) if args.target is None else str(args.target)
 
 
-def candidate_as_typed(args: argparse.Namespace) -> str:
-    return shlex.join(["--command", args.command] if args.target is None else [args.target])
-
-
 def claim_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {option.name: value for option in fields(Claim) if (value := getattr(args, option.name)) is not None}
+    given = {option.name: value for option in fields(Claim) if (value := getattr(args, option.name)) is not None}
+    return given if args.eta is None else given | {"min_eta": args.eta, "max_eta": args.eta}

@@ -19,6 +19,8 @@ def read_vector(source: str, length: int, names: Sequence[str] = ()) -> Table:
         if not all(NUMBER.fullmatch(word) and word.isascii() and "d" not in word.lower() for word in words):
             raise InvalidData(f"{quote(source)} is neither a file nor a list of numbers such as 1.5,-2,3e8")
         table = Table(np.array([[float(word)] for word in words]), ["1"])
+    elif source.lower().endswith(".json"):
+        raise InvalidData(f"{quote(source)} is JSON; give the numbers as CSV or .npy, or type them: --mean=-1.5,2")
     else:
         try:
             table = read_table(source, Options(skip_footer=0))

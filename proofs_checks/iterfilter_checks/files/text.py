@@ -19,7 +19,7 @@ from iterfilter_checks.files.table import MAX_TEXT_BYTES, MAX_VALUES, Options, T
 _HEAD_LINES = 200
 _HEAD_CHARACTERS = 100_000
 _BLOCK_CELLS = 8_000  # converted at once; as strings they still fit in the cache
-_NOT_A_MEASUREMENT = re.compile(r"date|timestamp|name|label|no\.?|.*[._ ](id|date)", re.I)
+_NOT_A_MEASUREMENT = re.compile(r"date|timestamp|name|label|no\.?|.*[._ ](id|date)|(?-i:.*[a-z](ID|Id))", re.I)
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|all|summe|gesamt):?", re.I)
 
 

@@ -25,7 +25,7 @@ from iterfilter_checks.oracle.search import Search
 DEFAULT_CALLS = 2_000
 DEEP_CALLS = 20_000
 _DIAGNOSIS_CALLS = 350  # held back from the search, or a quarter of a small budget
-_LOST_SECONDS_PER_CALL = 0.01  # what hangs and crashes may cost, over the whole budget
+_LOST_SECONDS_PER_CALL = 0.004  # what hangs and crashes may cost, over the whole budget
 
 
 def check(
@@ -53,9 +53,10 @@ def check(
     if not isinstance(claim, Claim | None):
         raise InvalidParameter(f"claim must be a Claim, such as Claim(threshold=9), not {claim!r:.60}")
 
-    ledger = Ledger({id for id in (catalogue.CHECKS if only is None else only) if id not in known})
+    selected = catalogue.CHECKS if only is None else [*only, *catalogue.PREREQUISITES]
+    ledger = Ledger({id for id in selected if id not in known})
     with candidate_for(candidate) as running, threadpool_limits(1):
-        examiner = Examiner(running, claim or Claim(), validated_seconds(time_limit))
+        examiner = Examiner(running, claim or Claim(), validated_seconds(time_limit), calls)
         rng = Random(seed)
         stopped = _search(examiner, ledger, rng, calls, fail_fast)
         findings = list(_findings(examiner, ledger, rng, calls))
@@ -89,17 +90,19 @@ def validated_seconds(time_limit: object) -> float:
 def _search(examiner: Examiner, ledger: Ledger, rng: Random, calls: int, fail_fast: bool) -> list[str]:
     """Fill the ledger. Returns a note if that had to end early."""
     budget = calls - min(_DIAGNOSIS_CALLS, calls // 4)
-    patience = _LOST_SECONDS_PER_CALL * max(calls, DEFAULT_CALLS) * examiner.patience.seconds / DEFAULT_SECONDS
+    patience = _LOST_SECONDS_PER_CALL * max(calls, DEFAULT_CALLS) * max(1, examiner.patience.seconds / DEFAULT_SECONDS)
     search = Search(examiner.territory, rng.getrandbits(64), "eta" in examiner.candidate.parameters.passed)
     affordable = filter(examiner.patience.affords, islice(search.instances(), budget))
     with tqdm(affordable, total=budget, unit=" cases", leave=False, disable=None) as instances:
+        examiner.on_time_out = lambda: instances.set_postfix_str("a call ran out of time; trying again")
         for instance in instances:
+            instances.set_postfix_str("", refresh=False)
             trial = examiner.examine(instance, rng.randrange(2**31))
             ledger.record(trial)
             search.learn(trial)
             if examiner.calls >= budget or (fail_fast and ledger.failures):
                 break
-            if examiner.patience.lost > patience:
+            if examiner.patience.lost > (patience if ledger.counts["returns"][Outcome.HOLDS] else patience / 4):
                 return [f"stopped after {ledger.cases} of {budget} cases, as hangs or crashes were taking too long"]
     return []
 
@@ -119,7 +122,7 @@ def _result(
     id: str, examiner: Examiner, ledger: Ledger, only: Collection[str] | None, known: Mapping[str, str]
 ) -> CheckResult:
     counts, nearest = ledger.counts[id], ledger.nearest.get(id)
-    if only is not None and id not in only:
+    if only is not None and id not in only and not (id in catalogue.PREREQUISITES and counts[Outcome.VIOLATED]):
         return CheckResult(id, Status.NOT_RUN, type(counts)(), reason="not selected")
     if counts[Outcome.VIOLATED]:
         return CheckResult(id, Status.KNOWN if id in known else Status.VIOLATED, counts, nearest, known.get(id, ""))
@@ -132,7 +135,7 @@ def _result(
     elif id == "input-unchanged" and isinstance(examiner.candidate.target, Command):
         excuse = "a command gets its own copy"
     elif id in catalogue.REGIMES and id not in ledger.regimes:
-        excuse = "no such instance was put to this candidate"
+        excuse = "outside the claim, or eta is not a parameter"
     if excuse or id in known:
         return CheckResult(
             id, Status.NOT_RUN if only is None or id in known else Status.UNJUDGED, counts, reason=excuse or known[id]

@@ -1,6 +1,7 @@
 """A candidate in a long-lived process of its own: a Python function, or a command that speaks the protocol."""
 
 import contextlib
+import inspect
 import json
 import os
 import shlex
@@ -188,7 +189,8 @@ class CommandCandidate(Candidate):
         try:
             answer = next(filter(None, map(self._answer_in, lines)))
         except (Died, TimeoutError) as failure:
-            if not self._has_answered and self._requests >= (_STILLBIRTHS if isinstance(failure, Died) else 3):
+            patience = _STILLBIRTHS if isinstance(failure, Died) else 1 if b'"mean"' in self.chatter.tail else 3
+            if not self._has_answered and self._requests >= patience:
                 raise CandidateError(self._silence(child, failure)) from None
             raise
         self._has_answered = True
@@ -213,11 +215,22 @@ class CommandCandidate(Candidate):
 
     def _silence(self, child: Child, failure: Exception) -> str:
         printed = child.stderr.last_lines(12) or self.chatter.last_lines(3)
+        what = failure if isinstance(failure, Died) else "sent no line with the request's id in time"
         return (
-            f"{self.name!r} never answered: it {failure if isinstance(failure, Died) else 'ran out of time'}. It must "
+            f"{self.name!r} never answered: it {what}. It must "
             'reply to each line of input with one line, {"id": <the same id>, "mean": [...]}, and flush its output.'
             + (f" It printed:\n{printed}" if printed else "")
         )
+
+
+def as_typed(target: Target) -> str:
+    """How the command line would name it, if it can."""
+    if isinstance(target, Command):
+        return shlex.join(["--command", target.line])
+    if isinstance(target, str):
+        return shlex.quote(target)
+    file, name = getattr(inspect.getmodule(target), "__file__", None), getattr(target, "__qualname__", "")
+    return shlex.quote(f"{os.path.relpath(file)}:{name}") if file and name.isidentifier() else "FILE.py:NAME"
 
 
 def candidate_for(target: Target) -> Candidate:

@@ -83,7 +83,9 @@ def _read(path: str | PathLike[str], format: str) -> dict[str, Any]:
     try:
         stored = json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise InvalidData(f"{path} is not JSON: {error}") from None
+        beside = Path(path).with_suffix(".json")
+        advice = f"; did you mean {beside}?" if beside != Path(path) and beside.exists() else f": {error}"
+        raise InvalidData(f"{path} is not JSON{advice}") from None
     if not isinstance(stored, dict) or stored.get("format") != format:
         raise InvalidData(f'{path} must be a JSON object with "format": "{format}" and "version": {VERSION}')
     if stored.get("version") != VERSION:

@@ -12,6 +12,8 @@ BEHAVIOUR = {
     "finite": "no NaN or infinity comes back",
     "input-unchanged": "X is left as it was",
 }
+# Without these there is no output to judge, so selecting other checks does not hide them.
+PREREQUISITES = "returns", "time-limit", "shape", "finite"
 REGIMES = {
     "overflow": "every other check, at extreme magnitudes",
     "eta-rounding": "every other check, where eta * n falls just short of f",
@@ -20,6 +22,19 @@ REGIMES = {
 LEMMAS = {id: lemma for id, lemma in (CLAIMS | CONFORMANCE).items() if id != "convex-hull"}
 _ON_THE_MEAN = {id: lemma.statement for id, lemma in LEMMAS.items() if lemma.needs == "mean"}
 CHECKS = BEHAVIOUR | _ON_THE_MEAN | REGIMES | {id: lemma.statement for id, lemma in LEMMAS.items()}
+
+
+def statement(id: str, claim: Claim) -> str:
+    """What the check demands under this claim."""
+    if id != "theorem":
+        return CHECKS[id]
+    if claim.sigma == "unknown":
+        bound = "σ(√(2η(3 − 2η)) + 2√η)/(1 − 2η), or the K_2η bound if less, as σ is unknown"
+    elif claim.threshold is None and claim.threshold_factor is None:
+        bound = "E♯ = σ√(6η/(1 − 2η))" if claim.bound == "sharp" else "E = σ√(2η(3 − 2η))/(1 − 2η)"
+    else:
+        bound = "√(2η(C + σ²/(1 − 2η)))" if claim.bound == "sharp" else "√(2η(C + σ²)/(1 − 2η))"
+    return f"‖mean − μ_g‖ ≤ {bound}" + (f", times {claim.bound_factor:g}" if claim.bound_factor != 1 else "")
 
 
 def lemmas_for(claim: Claim, depth: str) -> list[Lemma]:

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,12 +50,13 @@ class Trial:
 
 
 class Examiner:
-    def __init__(self, candidate: Candidate, claim: Claim, seconds: float) -> None:
+    def __init__(self, candidate: Candidate, claim: Claim, seconds: float, most_calls: float = math.inf) -> None:
         self.candidate, self.declared = candidate, claim
         self.claim = dataclasses.replace(claim, sigma=claim.sigma or _sigma_implied(candidate, claim))
         self.territory = Territory(self.claim)
         self.patience = Patience(seconds)
-        self.calls = 0
+        self.calls, self.most_calls = 0, most_calls
+        self.on_time_out: Callable[[], object] = lambda: None
 
     def arguments(self, instance: Instance, seed: int) -> dict[str, Any]:
         """What the candidate is given besides X."""
@@ -75,30 +77,41 @@ class Examiner:
         seconds = seconds or self.patience.limit(instance)
         reply = self._call(instance, seed, seconds)
         if reply.failed == "time-limit" and not certain and not self.patience.hang_confirmed:
+            self.on_time_out()
             self.candidate.stop()  # the interruption may have left it in any state
             if self._is_merely_slow(instance, seed, seconds):
                 self.patience.too_large.append(instance.X.shape)
-            else:
+            elif self.calls < self.most_calls:
                 seconds *= RETRY_FACTOR
                 reply = self._call(instance, seed, seconds)
                 certain = self.patience.hang_confirmed = reply.failed == "time-limit"
 
+        regime = self.regime(instance)
         if reply.failed == "time-limit":
             outcome = Outcome.VIOLATED if certain else Outcome.UNDECIDED
-            verdicts = [Verdict("time-limit", outcome, note=f"no answer within {seconds:.3g} s")]
-        else:
-            verdicts = self._behaviour(reply)
+            verdicts = Verdicts([Verdict("time-limit", outcome, note=f"no answer within {seconds:.3g} s")])
+            return Trial(instance, seed, reply, verdicts, regime)
+        verdicts = self._judge(instance, reply)
+        if regime == "eta-rounding" and verdicts.violations and self.calls < self.most_calls:
+            # The rounding is to blame only if the next float above η cures the failure.
+            nudged = self._call(instance, seed, seconds, eta=math.nextafter(instance.eta, 1))
+            if nudged.failed != "time-limit" and self._judge(instance, nudged).violations:
+                regime = None
+        return Trial(instance, seed, reply, verdicts, regime)
+
+    def _judge(self, instance: Instance, reply: Reply) -> Verdicts:
+        verdicts = self._behaviour(reply)
         if reply.output is not None:
-            verdicts += judge(
-                Run(instance, reply.output, self.claim), catalogue.lemmas_for(self.claim, reply.output.depth)
-            )
-        return Trial(instance, seed, reply, Verdicts(verdicts), self.regime(instance))
+            lemmas = catalogue.lemmas_for(self.claim, reply.output.depth)
+            verdicts += judge(Run(instance, reply.output, self.claim), lemmas)
+        return Verdicts(verdicts)
 
     def _is_merely_slow(self, instance: Instance, seed: int, seconds: float) -> bool:
         """Whether the time on parts of a large instance grows smoothly toward the limit. A hang is a cliff."""
         took = 0.0
         for share in (1 / 16, 1 / 8, 1 / 4, 1 / 2) if instance.X.size > _NEVER_TOO_LARGE else ():
-            if part := simplify.variant(instance, simplify.thinned(instance, share), self.territory):
+            part = simplify.variant(instance, simplify.thinned(instance, share), self.territory)
+            if part and self.calls < self.most_calls:
                 self.candidate.start()
                 started = time.monotonic()
                 if self._call(part, seed, seconds).failed == "time-limit":
@@ -111,12 +124,12 @@ class Examiner:
         regime = self.territory.regime(instance)
         return None if regime == "eta-rounding" and "eta" not in self.candidate.parameters.passed else regime
 
-    def _call(self, instance: Instance, seed: int, seconds: float) -> Reply:
+    def _call(self, instance: Instance, seed: int, seconds: float, **changes: float) -> Reply:
         X = instance.X.astype(self.claim.dtype, copy=False)
         self.calls += 1
         started = time.monotonic()
         restarted = not self.candidate.running
-        reply = self.candidate.call(Call(X, instance.layout, self.arguments(instance, seed), seed, seconds))
+        reply = self.candidate.call(Call(X, instance.layout, self.arguments(instance, seed) | changes, seed, seconds))
         elapsed = time.monotonic() - started
         if reply.failed != "time-limit" and not restarted:
             self.patience.note_finished(instance, elapsed)

@@ -5,7 +5,6 @@ from typing import Any
 from xml.etree import ElementTree
 
 from iterfilter_checks.lemmas.verdict import Verdict
-from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.findings import Finding
 from iterfilter_checks.oracle.render import finding_text, printable, tally
 from iterfilter_checks.oracle.report import Report, Status
@@ -55,7 +54,7 @@ def _finding_json(finding: Finding) -> dict[str, Any]:
     return verdict_json(finding.verdict) | {
         "id": finding.id,
         "broken": finding.verdict.id,
-        "claim": catalogue.CHECKS[finding.verdict.id],
+        "claim": finding.claimed,
         "returned": finding.returned,
         "cases_failed": finding.cases_failed,
         "also": finding.also,
@@ -71,7 +70,7 @@ def _finite(x: float | None) -> float | None:
     return x if x is not None and math.isfinite(x) else None
 
 
-def report_junit(report: Report, target: str = "TARGET") -> bytes:
+def report_junit(report: Report) -> bytes:
     suite = ElementTree.Element("testsuite", name="iterfilter", tests=str(len(report.checks)))
     for check in report.checks.values():
         case = ElementTree.SubElement(suite, "testcase", classname=printable(report.candidate), name=check.id)
@@ -79,9 +78,7 @@ def report_junit(report: Report, target: str = "TARGET") -> bytes:
             detail = ElementTree.SubElement(
                 case, tag, message=printable(f"{check.status}: {check.reason or tally(check)}")
             )
-            detail.text = printable(
-                "\n\n".join(finding_text(finding, target) for finding in report.findings_on(check.id))
-            )
+            detail.text = printable("\n\n".join(finding_text(finding) for finding in report.findings_on(check.id)))
     for attribute, tag in ("failures", "failure"), ("errors", "error"), ("skipped", "skipped"):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
     return bytes(ElementTree.tostring(suite, encoding="utf-8", xml_declaration=True))

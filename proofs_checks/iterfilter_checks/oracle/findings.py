@@ -10,6 +10,7 @@ import numpy as np
 
 from iterfilter_checks.lemmas.verdict import Verdict
 from iterfilter_checks.oracle import catalogue
+from iterfilter_checks.oracle.candidates import as_typed
 from iterfilter_checks.oracle.cases import Case
 from iterfilter_checks.oracle.examiner import Examiner, Trial
 from iterfilter_checks.oracle.hints import hints
@@ -17,6 +18,7 @@ from iterfilter_checks.oracle.ledger import Failures, Symptom
 from iterfilter_checks.oracle.reproduction import reproduction
 from iterfilter_checks.oracle.shrink import Prober
 
+_FROM_THE_PROJECT = 'import sys\nsys.path.insert(0, ".")  # run pytest where the check was run\n'
 _RERUNS = 20
 _HINT_CALLS = 8
 LEAST_CALLS = _RERUNS + _HINT_CALLS + 2
@@ -38,12 +40,14 @@ class Finding:
     hints: list[str]
     test: str
     failure_rate: float | None
+    target: str  # the candidate, as the command line names it
+    claimed: str  # what should have held
     path: Path | None = None
 
     def save(self, directory: str | PathLike[str]) -> None:
         """Write the case, and the test beside it."""
         self.path = self.case.save(directory)
-        self.path.with_suffix(".py").write_text(self.test, encoding="utf-8")
+        self.path.with_suffix(".py").write_text(_FROM_THE_PROJECT + self.test, encoding="utf-8")
 
 
 def investigate(
@@ -77,6 +81,8 @@ def investigate(
         hints(prober, failures),
         reproduction(examiner, trial, verdict, randomised),
         failure_rate,
+        as_typed(examiner.candidate.target),
+        catalogue.statement(verdict.id, examiner.claim),
     )
 
 

@@ -31,6 +31,10 @@ def _about_the_output(prober: Prober) -> Iterator[str]:
             if abs(output.mean - guess).max() <= 1e-5 * error:
                 yield f"equals {name}"
                 break
+        if error <= 1e-6 * abs(instance.true_mean).max() or (
+            error <= 1e-4 and (output.mean.round(6) == output.mean).all()
+        ):
+            yield "only the later digits are wrong: look for lost precision, as in float32 or in printing with %f or %g"
     if prober.check == "weight-box":
         w = output.steps[0].weights if output.steps else output.weights
         if w is not None and w.max() * instance.n > 1.001:

@@ -22,11 +22,18 @@ _USUAL_MEANING = {
 }  # fmt: skip
 
 
+def split(target: str) -> tuple[str, str]:
+    where, _, name = target.rpartition(":")
+    return where.removesuffix(":"), name  # pytest's FILE.py::NAME works too
+
+
 def load(target: str) -> Any:
     """`mine.py:my_mean` or `package.module:my_mean`."""
-    where, _, name = target.rpartition(":")
-    if not where or not name:
-        raise CandidateError(f"name a function as FILE.py:NAME or MODULE:NAME, not {target!r}")
+    where, name = split(target)
+    if not where or not name or (os.path.isfile(where) and not where.endswith(".py")):
+        raise CandidateError(
+            f"name a Python function as FILE.py:NAME or MODULE:NAME, not {target!r}; another program needs --command"
+        )
     module = _module(where)
     try:
         return functools.reduce(getattr, name.split("."), module)
@@ -76,6 +83,11 @@ class Parameters:
     def of(cls, function: Callable[..., object], name: str) -> "Parameters":
         if not callable(function):
             raise CandidateError(f"{name} is not a function")
+        if inspect.isclass(function) or _is_unbound(function):
+            raise CandidateError(
+                f"{name} needs an object to be made first. Check an adapter such as this instead:\n\n"
+                f"    def adapter(X, eta, sigma):\n        return {name.partition('.')[0]}(eta, sigma).fit(X).mean_\n"
+            )
         with contextlib.suppress(ValueError):  # a compiled function may have no signature; it gets X alone
             return cls._from(list(inspect.signature(function).parameters.values()), name)
         return cls()
@@ -94,6 +106,10 @@ class Parameters:
             tuple(p.name for p in passed if p.kind is p.POSITIONAL_ONLY),
             tuple(p.name for p in named if p not in passed),
         )
+
+
+def _is_unbound(function: object) -> bool:
+    return inspect.isfunction(function) and function.__code__.co_varnames[:1] == ("self",)
 
 
 def _adapter_advice(name: str, required: list[str], unknown: list[str]) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from iterfilter_checks.instance import Instance
 
-DEFAULT_SECONDS = 3.0
+DEFAULT_SECONDS = 2.0
 RETRY_FACTOR = 4
 _LEAST_SECONDS = 0.02
 

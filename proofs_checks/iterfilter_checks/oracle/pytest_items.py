@@ -43,15 +43,18 @@ def conformance_tests(
         outcome = report()
         if isinstance(outcome, IterfilterError):
             pytest.fail(str(outcome), pytrace=False)
-        result = outcome.checks[check_id]
+        unselected = [id for id in catalogue.PREREQUISITES if only is not None and id not in only]
+        result = outcome.checks[
+            next((id for id in unselected if outcome.checks[id].status is Status.VIOLATED), check_id)
+        ]
         if result.status is Status.NOT_RUN:
             pytest.skip(result.reason)
         if result.status is Status.KNOWN:
             pytest.xfail(result.reason)
         if result.status is not Status.HOLDS:
-            findings = outcome.findings_on(check_id)
-            details = [finding_text(f) if f.id == check_id else f"the same cause as {f.id}" for f in findings]
-            message = "\n\n".join([f"{check_id}: {result.reason or tally(result)}", *details])
+            findings = outcome.findings_on(result.id)
+            details = [finding_text(f) if f.id == result.id else f"the same cause as {f.id}" for f in findings]
+            message = "\n\n".join([f"{result.id}: {result.reason or tally(result)}", *details])
             pytest.fail(printable(message), pytrace=False)
 
     return test

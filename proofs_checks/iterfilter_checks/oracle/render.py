@@ -9,7 +9,6 @@ from html import escape
 import numpy as np
 
 from iterfilter_checks.lemmas.comparison import Outcome
-from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.findings import Finding
 from iterfilter_checks.oracle.report import CheckResult, Report, Status
 from iterfilter_checks.oracle.reproduction import rows_text
@@ -24,9 +23,8 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def report_text(report: Report, target: str = "TARGET") -> str:
-    """`target` is how the candidate is named on the command line."""
-    findings = [finding_text(finding, target) for finding in report.findings]
+def report_text(report: Report) -> str:
+    findings = [finding_text(finding) for finding in report.findings]
     parts = [_title(report), text_table(_rows(report)), "\n".join(_remarks(report)), *findings, _conclusion(report)]
     return printable("\n\n".join(filter(None, parts)))
 
@@ -49,7 +47,7 @@ def finding_summary(finding: Finding) -> list[str]:
         else f"{instance.n} × {instance.d} points"
     )
     facts = [
-        ("claim", catalogue.CHECKS[verdict.id]),
+        ("claim", finding.claimed),
         ("got", verdict.detail),
         ("input", f"{data}, η = {instance.f}/{instance.n}, σ = {instance.sigma:.6g}"),
     ]
@@ -63,10 +61,10 @@ def finding_summary(finding: Finding) -> list[str]:
     return [head, *(f"  {label:<7}{text}" for label, text in facts)]
 
 
-def finding_text(finding: Finding, target: str = "TARGET") -> str:
+def finding_text(finding: Finding) -> str:
     lines = finding_summary(finding)
     if finding.path:
-        lines.append(f"  replay iterfilter replay {shlex.quote(str(finding.path))} {target}")
+        lines.append(f"  replay iterfilter replay {shlex.quote(str(finding.path))} {finding.target}")
     if finding.case.instance.X.size <= _SHOWN_ENTRIES and finding.test.count("\n") <= 24:
         lines += ["", textwrap.indent(finding.test.rstrip(), "    ")]
     else:
@@ -78,7 +76,7 @@ def tally(check: CheckResult) -> str:
     names = {
         Outcome.VIOLATED: "violated",
         Outcome.HOLDS: "held",
-        Outcome.WITHIN_ROUNDING: "within rounding",
+        Outcome.WITHIN_ROUNDING: "to rounding",
         Outcome.UNDECIDED: "undecided",
     }
     return ", ".join(f"{check.counts[outcome]} {name}" for outcome, name in names.items() if check.counts[outcome])
@@ -105,7 +103,7 @@ def _title(report: Report) -> str:
 
 
 def _rows(report: Report) -> list[tuple[str, ...]]:
-    rows: list[tuple[str, ...]] = [("check", "verdict", "cases", "worst/allowed")]
+    rows: list[tuple[str, ...]] = [("check", "verdict", "cases", "worst")]
     for check in report.checks.values():
         if check.status is not Status.NOT_RUN:
             rows.append((check.id, check.status, tally(check), "" if check.nearest is None else f"{check.nearest:.3g}"))

@@ -13,7 +13,7 @@ from iterfilter_checks.instance import Instance
 from iterfilter_checks.lemmas.verdict import Verdict
 from iterfilter_checks.oracle.candidates import PROTOCOL_VERSION, Command, Target
 from iterfilter_checks.oracle.examiner import Examiner, Trial
-from iterfilter_checks.oracle.loading import import_root
+from iterfilter_checks.oracle.loading import import_root, split
 
 _LAYOUTS = {"C": "", "F": "X = np.asfortranarray(X)", "strided": "X = X.repeat(2, 0).repeat(2, 1)[::2, ::2]"}
 _COVARIANCE = "np.atleast_2d(np.cov(X[w > 0].T, aweights=w[w > 0], bias=True))"
@@ -52,6 +52,11 @@ def part(whole, name):
     return None if callable(value) else value
 mean, weights, steps = part(out, "mean"), part(out, "weights"), part(out, "steps")
 steps = [(part(s, "direction"), part(s, "weights")) for s in steps] if np.iterable(steps) else []"""
+_ASK = """
+def ask(request):
+    done = subprocess.run({!r}, input=json.dumps(request) + "\\n", stdout=subprocess.PIPE, text=True)
+    answers = [json.loads(line[line.index("{{"):]) for line in done.stdout.splitlines() if '"id"' in line]
+    return next((answer for answer in answers if "mean" in answer), None)"""
 _ITERATES = "iterates = [np.full(n, 1 / n)] + [np.asarray(w, dtype=float) for _, w in steps]"
 _RETURNED = "w = iterates[-1] if weights is None else np.asarray(weights, dtype=float)"
 
@@ -134,14 +139,9 @@ def _short(limit: float, got: float) -> float:
 def _header_and_call(examiner: Examiner, arguments: dict[str, object]) -> tuple[list[str], str]:
     target = examiner.candidate.target
     if isinstance(target, Command):
-        request = f'json.dumps({ {"version": PROTOCOL_VERSION, "id": 1} | arguments!r} | {{"X": X.tolist()}}) + "\\n"'
-        printed = f"subprocess.run({target.argv!r}, input={request}, stdout=subprocess.PIPE, text=True).stdout"
-        answers = f"""[json.loads(line[line.index("{{"):]) for line in {printed}.splitlines() if '"id"' in line]"""
-        return [
-            "import json",
-            "import subprocess",
-            "import numpy as np",
-        ], f'next((a for a in {answers} if "mean" in a), None)'
+        request = {"version": PROTOCOL_VERSION, "id": 1} | arguments
+        header = ["import json", "import subprocess", "import numpy as np", _ASK.format(target.argv)]
+        return header, f'ask({request!r} | {{"X": X.tolist()}})'
     positional = examiner.candidate.parameters.positional
     given = ", ".join(["X", *(repr(x) if name in positional else f"{name}={x!r}" for name, x in arguments.items())])
     imports, name = _import_of(target)
@@ -150,7 +150,7 @@ def _header_and_call(examiner: Examiner, arguments: dict[str, object]) -> tuple[
 
 def _import_of(target: Target) -> tuple[list[str], str]:
     if isinstance(target, str):
-        where, _, name = target.rpartition(":")
+        where, name = split(target)
         if not where.endswith(".py"):
             return [f"from {where} import {name.partition('.')[0]}"], name
         root, module = import_root(Path(where).resolve())

@@ -15,7 +15,7 @@ _PASSES = (
 )
 _COST_OF_A_CALL = 20_000  # a probe of more entries than this is charged as several calls
 _COST_OF_A_HANG = 8
-_BRIEF = 0.07  # the share of the time limit that a probe for a hang gets
+_BRIEF = 0.1  # the share of the time limit that a probe for a hang gets
 
 
 class Prober:
@@ -27,9 +27,10 @@ class Prober:
         self._tried = {_fingerprint(failure.instance)}
 
     def run(self, instance: Instance, seed: int) -> Trial:
-        self.calls -= 1 + instance.X.size // _COST_OF_A_CALL
+        before = self.examiner.calls
         brief = _BRIEF * self.examiner.patience.seconds if self.check == "time-limit" else None
         trial = self.examiner.examine(instance, seed, brief)
+        self.calls -= self.examiner.calls - before + instance.X.size // _COST_OF_A_CALL
         self.calls -= _COST_OF_A_HANG * (trial.reply.failed == "time-limit")
         return trial
 

@@ -1,5 +1,7 @@
 """A walk as text for the terminal."""
 
+import shutil
+import sys
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -21,7 +23,7 @@ from iterfilter_checks.tables import text_table
 MAX_LISTED_POINTS = 20
 MAX_DETAILED_STEPS = 4
 MAX_TABLE_ROWS = 12
-_WIDTH = 110
+_WIDTH = min(110, shutil.get_terminal_size().columns) if sys.stdout.isatty() else 110
 
 
 def run_text(walk: Walk, step: int | None = None) -> str:
@@ -119,7 +121,7 @@ def _moment(walk: Walk, k: int) -> str:
     parts.append(_wrap(wording.step_story(walk, moment), "  "))
     if run.instance.n <= MAX_LISTED_POINTS and (k or not walk.steps):
         parts.append(_table(_points(walk, k)))
-    parts += [_wrap(_equations(moment.after), "  "), _table(_claims(walk, moment))]
+    parts += [_wrap(_equations(moment.after), "  "), _claims_table(list(_claims(walk, moment)))]
     return "\n\n".join(parts)
 
 
@@ -135,6 +137,17 @@ def _points(walk: Walk, k: int) -> Iterator[tuple[str, ...]]:
     yield "i", "x_i", "", *columns
     for i, label in enumerate(np.where(instance.is_bad, "bad", "clean")):
         yield str(i), wording.vector(instance.X[i]), label, *(column[i] for column in columns.values())
+
+
+def _claims_table(rows: list[tuple[str, ...]]) -> str:
+    """In a narrow terminal, what is compared and the margin go on a line of their own."""
+    wide = _table(rows)
+    if max(map(len, wide.splitlines())) <= _WIDTH:
+        return wide
+    stacked: list[tuple[str, ...]] = []
+    for id, what, sides, margin, verdict in rows[1:]:
+        stacked += [(id, what, verdict), ("", sides, f"margin {margin}")] if sides else [(id, what, verdict)]
+    return _table(stacked)
 
 
 def _claims(walk: Walk, moment: Moment) -> Iterator[tuple[str, ...]]:

@@ -22,6 +22,9 @@ def rude(X):
     raise ValueError("</failure> & \\x00\\x1b[2J")
 
 def foreign(X, eps): ...
+
+class Model:
+    def fit(self, X): ...
 """
 QUICK = "--calls", "200", "--max-n", "60", "--max-d", "5"
 
@@ -50,8 +53,9 @@ def test_the_demo_fits_a_screen(run):
 
 
 def test_a_right_function_passes_and_leaves_no_files(run, tmp_path):
-    done = run("check", "mine:right", *QUICK)
+    done = run("check", "mine:right", "--eta", "10%", *QUICK)
     assert (done.returncode, done.stderr) == (0, "")
+    assert "min_eta=0.1, max_eta=0.1" in done.stdout
     assert done.stdout.splitlines()[-1].startswith("PASSED")
     assert {path.name for path in tmp_path.iterdir()} <= {"mine.py", "__pycache__"}
 
@@ -96,11 +100,15 @@ def test_junit_keeps_a_candidates_text_as_text(run, tmp_path):
         (["broken.py:f"], "SyntaxError"),
         (["recursive.py:f"], "__main__"),
         (["mine.py:right", "--max-eta", "10"], "max_eta is a fraction"),
-        (["mine.py:right", "--known", "theorem"], "to a reason"),
+        (["mine.py:right", "--known", "theorem"], "give a reason too"),
+        (["mine.py:Model"], "Model(eta, sigma).fit(X)"),
+        (["mine.py::Model.fit"], "Model(eta, sigma).fit(X)"),
+        (["filter.js:f"], "needs --command"),
         (["mine.py:right", "--known-file", "none.json"], "none.json"),
     ],
 )
 def test_bad_usage_exits_2_with_the_cause(run, tmp_path, arguments, message):
+    (tmp_path / "filter.js").touch()
     (tmp_path / "broken.py").write_text("def f(:")
     (tmp_path / "recursive.py").write_text("from iterfilter_checks import check\ndef f(X): ...\ncheck(f)")
     done = run("check", *arguments)
@@ -121,3 +129,4 @@ def test_conformance_tests_are_one_item_for_each_check(run, tmp_path, options):
     assert "1 failed, 4 passed, 1 xfailed" in done.stdout
     assert "FAILED test_mine.py::test_plain[theorem]" in done.stdout
     assert "equals the plain mean" in done.stdout
+    assert ".json mine.py:plain" in done.stdout

@@ -31,6 +31,12 @@ def run(capsys):
     return lambda *words: (main([*map(str, words)]), *capsys.readouterr())
 
 
+def test_columns_of_unlike_scales_get_a_note(run, data, tmp_path):
+    np.save(tmp_path / "unlike.npy", X * [1, 1000])
+    assert "times as widely" in run("estimate", tmp_path / "unlike.npy", "--eta", "1/10")[1]
+    assert "times as widely" not in run("estimate", data, "--eta", "10%")[1]
+
+
 def test_json_is_the_reference_result(run, data):
     status, out, err = run("estimate", data, *GIVEN, "--json")
     document = json.loads(out)

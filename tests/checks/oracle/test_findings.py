@@ -50,6 +50,7 @@ def on_fault(name, calls=500, **options):
         ("f-rounded-down", "eta-rounding", "which int() rounds down"),
         ("overflow-of-variance", "overflow", "only at extreme magnitudes"),
         ("zero-covariance-raises", "returns", "the covariance can be zero"),
+        ("mean-rounded-to-float32", "theorem", "lost precision"),
         ("weights-renormalised", "weight-box", "another scale"),
     ],
 )
@@ -88,6 +89,23 @@ def test_waiving_overflow_does_not_waive_the_theorem():
     assert on_fault("overflow-of-variance", known_failures=known).ok
     assert not on_fault("plain-mean", known_failures=known | {"eta-rounding": "-", "time-limit": "-"}).ok
     assert not on_fault("plain-mean", known_failures=known | {"theorem": "a larger constant"}).ok
+
+
+def test_selecting_checks_does_not_hide_a_crash():
+    def crashy(X, eta, sigma):
+        return robust_mean(X.reshape(len(X)), eta, sigma).mean
+
+    report = check(crashy, Claim(**SMALL), calls=100, only=["theorem"])
+    assert [finding.id for finding in report.findings] == ["returns"]
+    assert report.exit_status == 1
+
+
+def test_the_rounding_of_eta_is_blamed_only_when_it_is_the_cause():
+    def wrong_at_49(X, eta, sigma):
+        return X.mean(axis=0) if eta * len(X) % 1 else robust_mean(X, eta, sigma).mean
+
+    report = check(wrong_at_49, Claim(**SMALL), calls=400, known_failures={"eta-rounding": "-"})
+    assert [finding.id for finding in report.findings] == ["theorem"]
 
 
 def test_a_known_failure_that_does_not_show_is_no_error():
@@ -166,7 +184,7 @@ def test_a_correct_implementation_raises_no_alarm(name):
 )
 def test_the_pasted_test_and_the_saved_case_fail_until_the_fault_is_fixed(name, id, tmp_path):
     function = FAULTS[name].function
-    finding = on_fault(name, calls=900, only=[id], fail_fast=True, save_to=tmp_path).findings[0]
+    (finding,) = on_fault(name, calls=900, only=[id], fail_fast=True, save_to=tmp_path).findings
 
     def paste(tested):
         namespace = {"candidate": tested, function.__name__: tested}
@@ -183,6 +201,6 @@ def test_the_pasted_test_and_the_saved_case_fail_until_the_fault_is_fixed(name, 
 
     case = Case.load(finding.path)
     assert json.loads(finding.path.read_text()) == case.to_json() == finding.case.to_json()
-    assert finding.path.with_suffix(".py").read_text() == finding.test
+    assert finding.path.with_suffix(".py").read_text().endswith(finding.test)
     assert replay(case, function).violation(id)
     assert replay(case, recorded_filter).verdicts.ok

@@ -102,7 +102,8 @@ def _passed(report: Report) -> str:
 
 def _findings(report: Report) -> str:
     if report.findings:
-        return "\n".join(finding_summary(report.findings[0]))
+        # An exercise has no claim to declare.
+        return "\n".join(line for line in finding_summary(report.findings[0]) if "declare" not in line)
     unjudged = [check for check in report.checks.values() if check.status is Status.UNJUDGED]
     return f"{unjudged[0].id} could not be judged: {unjudged[0].reason}" if unjudged else "too little could be judged"
 
