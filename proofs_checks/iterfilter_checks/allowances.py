@@ -78,6 +78,11 @@ def update(instance: Instance, w: Array, root_tau_max: Rational, precision: Prec
     return _update(instance, reach / root_tau_max, precision)
 
 
+def light_scores(instance: Instance, least_weight: Rational, precision: Precision) -> Rational:
+    """What a factor may be off by besides, if the scores are read from the left singular vectors of √w·(X − μ_w)."""
+    return 4 * precision.gamma(instance.n + instance.d) * upper(sqrt(1 / least_weight))
+
+
 def unseen_updates(instance: Instance, precision: Precision) -> Rational:
     """The sum of `update` over a run whose steps were not recorded."""
     clean_reach = _length(instance.clean_extent) / mpq(instance.sigma) if instance.sigma else 0

@@ -75,11 +75,12 @@ def points(X: Any, name: str = "X") -> Array:
         if array.dtype.kind == "c":
             raise InvalidData(f"{name} is complex; pass the real and imaginary parts as separate columns")
         if array.dtype.kind not in "fiub":
-            array = _from_objects(array, name)
+            objects, array = array, _from_objects(array, name)
+            _require_exact_integers(objects, array, name)
         elif array.dtype.itemsize > 8:
             array = array.astype(np.float64)
         if array.dtype.kind in "iu":
-            _require_exact_integers(array, name)
+            _require_exact_integers(array, array, name)
         elif not np.isfinite(array.sum()):  # one pass with no temporary; a sum that merely overflows gets a closer look
             _require_finite(array, name)
     return array
@@ -119,12 +120,13 @@ def _require_finite(array: Array, name: str) -> None:
         )
 
 
-def _require_exact_integers(array: Array, name: str) -> None:
+def _require_exact_integers(given: Array, numeric: Array, name: str) -> None:
     """Rounding a huge outlier is harmless. Rounding the bulk of a column, such as timestamps, changes its spread."""
-    if array.dtype.itemsize == 8 and max(int(array.max()), -int(array.min())) > 2**53:
-        for j, column in enumerate(array.T):
-            rounded = column.astype(np.float64)
-            if abs(np.median(rounded)) > 2**52 and (rounded.astype(array.dtype) != column).any():
+    if max(float(numeric.max()), -float(numeric.min())) >= 2**53:
+        for j, column in enumerate(numeric.T):
+            sizes = abs(column.astype(np.float64))
+            bulk = given[(sizes >= 2**53) & (sizes < 2 * np.median(sizes)), j]
+            if any(float(x) != x for x in bulk.tolist()):
                 raise InvalidData(
                     f"column {j} of {name} holds integers beyond 2**53, whose last digits float64 would lose; "
                     "subtract a common offset first"

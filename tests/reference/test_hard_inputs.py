@@ -112,6 +112,20 @@ def test_narrow_types_do_not_wrap_or_overflow(dtype):
     assert robust_mean(np.array([most, 0, 1], dtype), 1 / 3, 0.5).mean == pytest.approx([0.5], abs=0.01)
 
 
+def test_one_huge_integer_beside_large_exact_ones():
+    assert robust_mean(np.array([5 * 10**15, 5 * 10**15 + 2, 2**63 - 1]), 1 / 3, 1).mean == pytest.approx(
+        5e15 + 1, abs=1
+    )
+
+
+def test_the_iterative_solver_has_no_fixed_start_to_hide_from():
+    start = np.random.default_rng(0).standard_normal(400)
+    start /= np.linalg.norm(start)
+    hidden = np.eye(400)[0] - start[0] * start
+    X = np.vstack([1000 * hidden, -1000 * hidden, 100 * start, -100 * start, np.zeros((396, 400))])
+    assert not check_run(Instance(X, range(4), sigma=1), only=["score-identity"]).violations
+
+
 @pytest.mark.parametrize("shape", [(50, 60_000), (60_000, 50)])
 @pytest.mark.parametrize("outlier", [1e3, 1e300])
 def test_memory_stays_far_below_the_inputs(shape, outlier):

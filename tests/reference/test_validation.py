@@ -25,6 +25,7 @@ from iterfilter import InvalidData, InvalidParameter, TooLarge, robust_mean
         ({"a": 1}, "a single dict"),
         ([1, 10**400], "too large for float64 at row 1"),
         (2**60 + np.arange(5), "subtract a common offset"),
+        ([2**70 + 1, 2**70 + 3], "subtract a common offset"),
     ],
 )
 def test_bad_data_is_named(X, message):

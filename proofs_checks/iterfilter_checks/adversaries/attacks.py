@@ -156,7 +156,7 @@ def near_ties(at: Field) -> Array:
 
 def copies(at: Field) -> Array:
     """Duplicates of the outermost clean point, which shares their fate."""
-    return np.tile(at.clean[at.clean[:, 0].argmax()], (at.m, 1))
+    return at.clean[np.full(at.m, at.clean[:, 0].argmax())].copy()
 
 
 def mirror(at: Field) -> Array:

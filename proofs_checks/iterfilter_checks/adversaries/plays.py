@@ -119,6 +119,16 @@ _AT_THE_THRESHOLD = Play(
     full_strength=True,
 )
 
+_BLATANT = Play(
+    1,
+    n=(3, 9),
+    d=(1, 3),
+    originals=("gaussian", "sparse"),
+    attack=("cluster",),
+    level=((1e3, 1e6),),
+    full_strength=True,
+)
+
 PLAYS = {
     "tiny": Play(110, n=(3, 9), d=(1, 3), eta=((0.1, 0.5),)),
     "one or two points": Play(12, n=(1, 2), d=(1, 4), eta=((0, 0),)),
@@ -280,6 +290,13 @@ PLAYS = {
         level=((1.2, 3), (3, 1e4)),
         full_strength=True,
     ),
+    # Where implementations switch to another code path: each corner of (n, d), with outliers that nobody may miss.
+    "square": replace(_BLATANT, share=8, n=(1, 1), d=(5, 70), points_per_dimension=True),
+    "large and square": replace(_BLATANT, share=1, n=(520, 600), d=(520, 600)),
+    "large and wide": replace(_BLATANT, share=1, n=(260, 300), d=(310, 400)),
+    "large and tall": replace(_BLATANT, share=2, n=(10_500, 12_000), d=(12, 40)),
+    "large, near one half": replace(_BLATANT, share=3, n=(300, 3_000), d=(1, 4), eta=((0.47, 0.5),)),
+    "large and extreme": replace(_BLATANT, share=1, n=(3_000, 4_000), d=(50, 60), attack=("extreme",), extreme=True),
     "extreme magnitudes": Play(
         130,
         n=(3, 60),

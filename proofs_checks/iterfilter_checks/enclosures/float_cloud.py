@@ -30,7 +30,8 @@ class Offsets:
 
     @cached_property
     def row_products(self) -> Array:
-        return self.D @ self.D.T
+        products: Array = self.D @ self.D.T
+        return products
 
 
 class FloatCloud:

@@ -46,13 +46,16 @@ def scaled_difference(a: Array, b: Array) -> tuple[Array, int]:
         D, halved = a / 2 - b / 2, 1
         top = abs(D).max()
     exponent = math.frexp(top)[1]
-    return _times_two_to(D, -exponent, out=D), exponent + halved
+    return _times_two_to(D, -exponent), exponent + halved
 
 
-def _times_two_to(values: Array, exponent: int, out: Array | None = None) -> Array:
-    # A product is several times faster than ldexp, and as exact while the factor is a float.
-    scaled: Array = np.multiply(values, 2.0**exponent, out) if abs(exponent) < 1000 else np.ldexp(values, exponent, out)
-    return scaled
+def _times_two_to(values: Array, exponent: int) -> Array:
+    """In place. A product is several times faster than ldexp, and as exact while the factor is a float."""
+    if abs(exponent) < 1000:
+        values *= 2.0**exponent
+    else:
+        np.ldexp(values, exponent, out=values)
+    return values
 
 
 class Ball:
@@ -64,7 +67,7 @@ class Ball:
     @classmethod
     def of(cls, values: Array) -> Self:
         exponent = math.frexp(abs(values).max(initial=0))[1]
-        return cls(_times_two_to(values, -exponent), np.full(len(values), _TINY), exponent)
+        return cls(_times_two_to(values.astype(np.float64), -exponent), np.full(len(values), _TINY), exponent)
 
     @classmethod
     def difference(cls, a: Array, b: Array) -> Self:

@@ -66,7 +66,7 @@ def safety(s: Scene) -> list[Comparison]:
     ]
 
 
-@lemma("progress", "first Lemma", "nnz(w′) < nnz(w)", "step", *given.STEP)
+@lemma("progress", "first Lemma", "nnz(w′) < nnz(w)", "step", *given.STEP, given.NO_UNDERFLOW)
 def progress(s: Scene) -> Comparison:
     return Comparison(s.n - sum(s.state.successor.zeroed), "<", s.n - sum(s.state.zeroed), "nnz(w′) < nnz(w)")
 

@@ -33,11 +33,22 @@ def loop_condition(s: Scene) -> Comparison:
     return _against_threshold(s, s.run.C, s.lam, "√C ≤ √λ")
 
 
-@lemma("update-rule", "the algorithm", "w′_i = (1 − τ_i/τ_max) w_i", "step", *given.STEP, given.SHRINKS, kind="literal")
+@lemma(
+    "update-rule",
+    "the algorithm",
+    "w′_i = (1 − τ_i/τ_max) w_i",
+    "step",
+    *given.STEP,
+    given.SHRINKS,
+    given.NO_UNDERFLOW,
+    kind="literal",
+)
 def update_rule(s: Scene) -> Comparison:
-    normal, factors = s.state.factors()
-    gap = abs(s.vector(factors) - s.exact_factors[normal]).max()
-    return Comparison(gap, "≤", 0, "max |w′_i/w_i − (1 − τ_i/τ_max)|", allowance=s.update_allowance, scale=1)
+    def allowance() -> Rational:
+        return s.update_allowance() + allowances.light_scores(s.instance, s.state.least_weight, s.run.precision)
+
+    gap = abs(s.vector(s.state.factors) - s.exact_factors).max()
+    return Comparison(gap, "≤", 0, "max |w′_i/w_i − (1 − τ_i/τ_max)|", allowance=allowance, scale=1)
 
 
 @lemma("stopping-rule", "the algorithm", "the returned weights have ‖Σ_w‖ ≤ C", "result", *given.ITERATE)

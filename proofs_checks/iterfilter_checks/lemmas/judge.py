@@ -101,7 +101,10 @@ def judge(run: Run, lemmas: Collection[Lemma], ignoring: Collection[str] = ()) -
     )
     sigma_unknown = run.claim.sigma == "unknown"
     inv_throughout = within_theorem = True
+    underflowed = False
     for state in run.states():
+        if state.step is not None:
+            state.underflowed = underflowed = underflowed or state.least_weight < 2 * mpq(run.precision.least_normal)
         state.inv_throughout = inv_throughout
         state.within_theorem = within_theorem and not (sigma_unknown and state.index is None)
         scene = Scene(state, run.first_tier)

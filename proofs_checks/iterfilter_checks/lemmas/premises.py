@@ -28,6 +28,9 @@ SHRINKS = Premise(
 WEIGHTED = Premise(
     "weighted", "w ≥ 0 and W > 0", lambda s: s.state.extremes[0] >= 0 and s.state.extremes[1] > 0, optional=False
 )
+NO_UNDERFLOW = Premise(
+    "no-underflow", "no weight near underflow so far", lambda s: not s.state.underflowed, optional=False
+)
 CLEAN_MASS = Premise("clean-mass", "W_c > 0", lambda s: s.state.W_c > 0, optional=False)
 SPREAD = Premise("spread", "τ_max > 0", lambda s: _less(0, s.tau_max), optional=False)
 HAS_MEAN = Premise("mean", "a returned mean", lambda s: s.run.mean is not None, optional=False)

@@ -44,7 +44,14 @@ def top_point_zeroed(s: Scene) -> Comparison:
     return Comparison(-(-s.exact_factors).max(), "=", 0, scale=1)
 
 
-@lemma("obs1.steps", _LECTURE["obs1"], "each step zeroes a point: steps ≤ points at 0", "step", given.SHRINKS)
+@lemma(
+    "obs1.steps",
+    _LECTURE["obs1"],
+    "each step zeroes a point: steps ≤ points at 0",
+    "step",
+    given.SHRINKS,
+    given.NO_UNDERFLOW,
+)
 def steps_zero_points(s: Scene) -> Comparison:
     after = s.state.successor
     return Comparison(after.index, "≤", sum(after.zeroed))

@@ -89,6 +89,7 @@ class State:
         self.final = False
         self.within_theorem = True  # false once a run that does not know σ has passed an iterate with λ ≤ C*
         self.inv_throughout = True
+        self.underflowed = False  # true once a weight was so small that its record may differ from what the run used
 
     @cached_property
     def successor(self) -> "State":
@@ -114,12 +115,16 @@ class State:
         with np.errstate(over="ignore"):
             return rational((self.w - self.earlier).clip(-1, 1).max())
 
-    def factors(self) -> tuple[Array, Array]:
-        """Which rows of the support have a weight too large to underflow, and their w′_i/w_i, rounded once."""
-        w, precision = self.cloud.weights, self.run.precision
-        normal = w >= min(precision.least_normal, w.max())
-        factors = self.successor.w[self.cloud.support][normal] / w[normal]
-        return normal, np.frompyfunc(precision.rounded, 1, 1)(factors) if w.dtype == object else factors
+    @property
+    def factors(self) -> Array:
+        """w′_i/w_i over the support, rounded once."""
+        factors: Array = self.successor.w[self.cloud.support] / self.cloud.weights
+        return np.frompyfunc(self.run.precision.rounded, 1, 1)(factors) if self.w.dtype == object else factors
+
+    @property
+    def least_weight(self) -> Rational:
+        """The least that is positive, or 1."""
+        return rational(self.cloud.weights.min(initial=1))
 
     @cached_property
     def zeroed(self) -> tuple[int, int]:

@@ -126,6 +126,8 @@ def _result(
         return CheckResult(id, Status.NOT_RUN, type(counts)(), reason="not selected")
     if counts[Outcome.VIOLATED]:
         return CheckResult(id, Status.KNOWN if id in known else Status.VIOLATED, counts, nearest, known.get(id, ""))
+    if id == "theorem" and 2 * counts.total() < ledger.ordinary_cases:  # known failures must not hollow out a pass
+        return CheckResult(id, Status.UNJUDGED, counts, nearest, "most cases gave no mean to judge")
     if any(outcome.passed for outcome in +counts):
         return CheckResult(id, Status.HOLDS, counts, nearest)
 
@@ -172,5 +174,7 @@ def _notes(
     if candidate.chatter.size:
         last = candidate.chatter.last_lines(1)[-80:]
         yield f"ignored {candidate.chatter.size:,} bytes of chatter on stdout, ending in {last!r}"
+    if known and (unjudged := ledger.ordinary_cases - ledger.counts["theorem"].total()):
+        yield f"{unjudged} of {ledger.ordinary_cases} ordinary cases gave no mean to judge"
     if unseen := [id for id in known if results[id].status is Status.HOLDS]:
         yield f"listed as known failures, but not seen to fail this time: {', '.join(unseen)}"

@@ -14,6 +14,7 @@ BEHAVIOUR = {
 }
 # Without these there is no output to judge, so selecting other checks does not hide them.
 PREREQUISITES = "returns", "time-limit", "shape", "finite"
+PROMISED = {"estimator": "mean", "filter": "weights", "literal": "steps"}
 REGIMES = {
     "overflow": "every other check, at extreme magnitudes",
     "eta-rounding": "every other check, where eta * n falls just short of f",
@@ -45,7 +46,7 @@ def lemmas_for(claim: Claim, depth: str) -> list[Lemma]:
 def excuse(lemma: Lemma, claim: Claim, depth: str) -> str:
     """Why the candidate is not held to this lemma; empty if it is, even if its output is too shallow to tell."""
     kind = kind_of(claim, depth)
-    promised = {"estimator": "mean", "filter": "weights", "literal": "steps"}[kind]
+    promised = PROMISED[kind]
     if not supplies(depth, lemma) and not supplies(promised, lemma):
         return f"no {lemma.needs} were returned"
     if not demands(kind, lemma):

@@ -21,10 +21,11 @@ from iterfilter_checks.oracle import catalogue, simplify
 from iterfilter_checks.oracle.call import Call, Reply
 from iterfilter_checks.oracle.candidates import Candidate, Command
 from iterfilter_checks.oracle.patience import RETRY_FACTOR, Patience
+from iterfilter_checks.output import DEPTHS
 
 CLEAR_EXCESS = 1.15  # a counterexample that barely fails convinces nobody
 _NEVER_TOO_LARGE = 2_000  # n · d
-_GROWTH_ON_DOUBLING = 32  # of n and d: twice the steps, at eight times the cost, and a margin
+_MARGIN = 3  # on the time that one more doubling of n and d is expected to take
 
 
 @dataclass(frozen=True)
@@ -102,13 +103,17 @@ class Examiner:
     def _judge(self, instance: Instance, reply: Reply) -> Verdicts:
         verdicts = self._behaviour(reply)
         if reply.output is not None:
+            promised = catalogue.PROMISED[self.claim.kind or "estimator"]
+            if DEPTHS.index(reply.output.depth) < DEPTHS.index(promised):  # or it could show its work only when right
+                note = f"no {promised} came back, which a claim of kind {self.claim.kind} needs on every case"
+                verdicts.append(Verdict("shape", Outcome.VIOLATED, note=note))
             lemmas = catalogue.lemmas_for(self.claim, reply.output.depth)
             verdicts += judge(Run(instance, reply.output, self.claim), lemmas)
         return Verdicts(verdicts)
 
     def _is_merely_slow(self, instance: Instance, seed: int, seconds: float) -> bool:
         """Whether the time on parts of a large instance grows smoothly toward the limit. A hang is a cliff."""
-        took = 0.0
+        before = took = math.inf
         for share in (1 / 16, 1 / 8, 1 / 4, 1 / 2) if instance.X.size > _NEVER_TOO_LARGE else ():
             part = simplify.variant(instance, simplify.thinned(instance, share), self.territory)
             if part and self.calls < self.most_calls:
@@ -117,8 +122,8 @@ class Examiner:
                 if self._call(part, seed, seconds).failed == "time-limit":
                     self.candidate.stop()
                     break
-                took = time.monotonic() - started
-        return took > seconds / _GROWTH_ON_DOUBLING
+                before, took = took, time.monotonic() - started
+        return took < math.inf and _MARGIN * took * max(took / before, 1) > seconds
 
     def regime(self, instance: Instance) -> str | None:
         regime = self.territory.regime(instance)

@@ -64,7 +64,7 @@ class Ledger:
 
     def __init__(self, wanted: Collection[str]) -> None:
         self.wanted = wanted
-        self.cases = 0
+        self.cases = self.ordinary_cases = 0
         self.depth = "mean"
         self.regimes: set[str | None] = set()
         self.counts: dict[str, Counter[Outcome]] = defaultdict(Counter)
@@ -73,6 +73,7 @@ class Ledger:
 
     def record(self, trial: Trial) -> None:
         self.cases += 1
+        self.ordinary_cases += trial.regime is None
         self.regimes.add(trial.regime)
         if trial.reply.output is not None:
             self.depth = max(self.depth, trial.reply.output.depth, key=DEPTHS.index)

@@ -12,6 +12,7 @@ from iterfilter_checks.enclosures.interval import float_above, to_float
 from iterfilter_checks.instance import Instance
 from iterfilter_checks.lemmas.verdict import Verdict
 from iterfilter_checks.oracle.candidates import PROTOCOL_VERSION, Command, Target
+from iterfilter_checks.oracle.catalogue import PROMISED
 from iterfilter_checks.oracle.examiner import Examiner, Trial
 from iterfilter_checks.oracle.loading import import_root, split
 
@@ -105,6 +106,9 @@ def _assertion(check: str, trial: Trial, verdict: Verdict, examiner: Examiner) -
 
     if check in ("returns", "time-limit", "input-unchanged"):
         return [_ON_THE_RESULT[check]]
+    if check == "shape" and trial.reply.output is not None:
+        promised = PROMISED[examiner.claim.kind or "estimator"]
+        return [_PARTS, f"assert part(out, {promised!r}) is not None"]
     if not trial.reply.wrapped:
         plain = {
             "shape": f"assert np.shape(out) == ({instance.d},)",

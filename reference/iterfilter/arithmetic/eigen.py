@@ -26,7 +26,7 @@ def dense(frame: Frame, row_products: Array | None = None) -> Eigenpair:
         gram, offset = _weighted_gram(frame, s)
     else:
         gram = np.where(frame.removed | frame.removed[:, np.newaxis], 0, row_products * s * s[:, np.newaxis])
-    about_origin = gram.trace()
+    about_origin = float(gram.trace())
     if not _SAFE_RANGE[0] < about_origin < _SAFE_RANGE[1]:  # in a rescaled frame, only if Σ_w = 0
         return Eigenpair(0.0, np.eye(1, frame.X.shape[1])[0], accurate=False)
 
@@ -59,9 +59,9 @@ def _weighted_gram(frame: Frame, s: Array) -> tuple[Array, Array]:
     return gram, offset
 
 
-def lanczos(frame: Frame, above: float) -> Eigenpair | None:
+def lanczos(frame: Frame, above: float, seed: int) -> Eigenpair | None:
     """A converged eigenpair with λ > `above`, if a few products with Σ_w find one. It never decides to stop."""
-    q: Array = np.random.default_rng(0).standard_normal(frame.X.shape[1:])
+    q: Array = np.random.default_rng(seed).standard_normal(frame.X.shape[1:])
     basis, images = np.empty((0, len(q))), np.empty((0, len(q)))
     for products in range(1, min(frame.X.shape) // 24):  # beyond that, `dense` is cheaper
         for _ in range(2):  # twice is enough for orthogonality

@@ -1,6 +1,7 @@
 """Float64 arithmetic that neither overflows nor cancels on any finite input."""
 
 import sys
+import zlib
 from fractions import Fraction
 from functools import cached_property
 
@@ -46,6 +47,8 @@ class Float64:
         if not accurate:
             frame = _rescaled(X, w, self.mean(X, w))
             lam, v, _ = self._top_eigenpair(frame)
+        elif X.size > TILE_ENTRIES and row @ row < 1e4 * lam:  # scores cancel only the root of what a Gram product does
+            frame = Frame(X, w, None)
         v = v.copy()  # not a view that keeps every eigenvector alive
         v.setflags(write=False)
         return Spectrum(_times_four_to(Fraction(lam), frame.exponent), v, frame.scores)
@@ -53,9 +56,14 @@ class Float64:
     def _top_eigenpair(self, frame: Frame) -> eigen.Eigenpair:
         if self._C is not None and min(frame.X.shape) >= _ITERATE_FROM:
             above = min(_times_four_to(self._C, -frame.exponent), Fraction(_MAX))
-            if pair := eigen.lanczos(frame, float(above)):
+            if pair := eigen.lanczos(frame, float(above), self._seed):
                 return pair
         return eigen.dense(frame, self._row_products if frame.origin is None and not frame.tall else None)
+
+    @cached_property
+    def _seed(self) -> int:
+        """Taken from the data, so that no one can place the top eigenvector orthogonal to a known start."""
+        return zlib.crc32(np.einsum("ij,ij->i", self._X, self._X).tobytes())
 
     @cached_property
     def _row_products(self) -> Array:

@@ -39,8 +39,9 @@ class Frame:
             return self.X[rows, columns].astype(np.float64, copy=False)
         x, origin = self.X[rows, columns], self.origin[columns]
         if self.exponent > 0:  # shrink first, or the difference could overflow
-            x, origin = np.ldexp(x, -self.exponent, dtype=np.float64), np.ldexp(origin, -self.exponent)
-        tile: Array = np.subtract(x, origin, order="C")
+            x, origin = np.ldexp(x.astype(np.float64), -self.exponent), np.ldexp(origin, -self.exponent)
+        # One order gives small arrays the same bits in any layout; for large ones, transposing costs too much.
+        tile: Array = np.subtract(x, origin, order="K" if self.X.size > TILE_ENTRIES else "C")
         if self.exponent < 0:  # magnify last, or the points could
             tile = np.ldexp(tile, -self.exponent)
         tile[self.removed[rows]] = 0  # they may have overflowed
@@ -56,7 +57,8 @@ class Frame:
         p = self.project(v)
         top = math.frexp(abs(p).max())[1]
         shift = self.exponent if abs(top + self.exponent) < 400 else -top
-        return np.square(np.ldexp(p, shift) if shift else p)
+        tau: Array = np.square(np.ldexp(p, shift) if shift else p)
+        return tau
 
     def project(self, v: Array) -> Array:
         """⟨v, x_i − μ_w⟩ / 2^exponent, and 0 where w_i = 0."""

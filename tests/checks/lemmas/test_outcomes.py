@@ -158,13 +158,14 @@ def test_a_step_that_rounding_makes_unsafe_holds_within_rounding():
     assert outcomes(instance, {"steps": steps}, "safety") == [HOLDS, ROUNDING]
 
 
-def test_the_update_is_checked_on_every_weight_that_cannot_underflow():
+def test_the_update_is_checked_on_light_points_until_they_underflow():
     instance = Instance([0, 1, 2, 3, 1e3], [4], f=2)
-    for tiny, expected in (2.3e-308, VIOLATED), (2.2e-308, ROUNDING):
+    for tiny, expected in (1e-20, VIOLATED), (4.46e-308, UNDECIDED), (4.44e-308, UNMET):
         before = np.array([0.2, 0.2, tiny, 0.2, 0])
         after = (1 - ((instance.X[:, 0] - 4 / 3) * 3 / 5) ** 2).clip(0) * before * (before > tiny)
-        steps = [{"direction": [1], "weights": w} for w in (before, after)]
+        steps = [{"direction": [1], "weights": w} for w in (before, after, after)]
         assert outcomes(instance, {"steps": steps}, "update-rule", Claim(kind="literal"))[1] is expected
+        assert outcomes(instance, {"steps": steps}, "progress")[2] is (UNMET if expected is UNMET else VIOLATED)
 
 
 def test_a_meaningless_step_buys_no_allowance():
@@ -224,7 +225,7 @@ def test_each_allowance_has_its_documented_size():
     assert allowed(output | {"mean": [99, 99]}, "theorem") == A
     assert allowed(output | {"mean": [999, 999]}, "breakdown") == A
     assert allowed(output, "weighted-mean") == on_mean(w)
-    assert allowed(output, "update-rule") == on_update(uniform, first["direction"])
+    assert allowed(output, "update-rule") == on_update(uniform, first["direction"]) + 4 * (n + d) * U * math.sqrt(n)
     assert allowed(output, "score-identity") == lam * tolerance
     assert allowed({"steps": []}, "stopping-rule") == root_C * tolerance + on_mean(uniform)
     assert allowed(output | {"weights": w / 2}, "final-weights") == 4 * U / n

@@ -119,8 +119,26 @@ def test_a_run_that_judged_nothing_is_not_green():
     assert check(robust_mean, calls=40, only=["safety"]).exit_status == 2
     assert check(robust_mean, calls=40, only=[]).exit_status == 2
     report = check(lambda X, eta, sigma: robust_mean(X, eta, sigma).mean, Claim(kind="filter"), calls=40)
-    assert report.exit_status == 2
+    assert not report.ok
     assert "the claim needs weights" in report.checks["inv"].reason
+
+
+def test_a_candidate_cannot_show_its_weights_only_when_they_are_right():
+    def selective(X, eta, sigma):
+        result = robust_mean(X, eta, sigma)
+        return result.mean if result.iterations else result
+
+    (finding,) = check(selective, Claim(kind="filter", **SMALL), calls=200).findings
+    assert "no weights came back" in finding.verdict.detail
+
+
+def test_a_known_failure_on_most_cases_is_not_green():
+    def only_easy(X, eta, sigma):
+        result = robust_mean(X, eta, sigma)
+        return result.mean * (np.nan if result.iterations else 1)
+
+    known = dict.fromkeys(["finite", "overflow", "eta-rounding"], "-")
+    assert check(only_easy, Claim(**SMALL), calls=200, known_failures=known).exit_status == 2
 
 
 @pytest.mark.parametrize("claim", [Claim(threshold=1.5), Claim(min_eta=0.31, max_eta=0.32, max_n=5)], ids=repr)

@@ -68,7 +68,7 @@ def test_the_starter_does_not_pass(name, file):
         ("hide", "0.999", "0.8", "short of"),
         ("hide", "0.999", "np.nan", "finite numbers"),
         ("unknown-sigma", "1 - 2 * eta - 1e-12", "1 - eta", "stopping-rule|theorem"),
-        ("unknown-sigma", '{"mean": mean, "weights": w}', "mean", "needs weights"),
+        ("unknown-sigma", '{"mean": mean, "weights": w}', "mean", "no weights came back"),
     ],
 )
 def test_a_near_miss_is_told_why(name, right, wrong, reason, file):
