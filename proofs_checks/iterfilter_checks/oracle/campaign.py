@@ -12,15 +12,16 @@ from iterfilter import validation
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.claim import Claim
 from iterfilter_checks.lemmas.comparison import Outcome
-from iterfilter_checks.lemmas.judge import require_known, supplies
+from iterfilter_checks.lemmas.judge import require_known
 from iterfilter_checks.oracle import catalogue
-from iterfilter_checks.oracle.candidates import Command, Target, candidate_for
-from iterfilter_checks.oracle.examiner import Examiner
+from iterfilter_checks.oracle.candidates import Target
+from iterfilter_checks.oracle.examiner import Examiner, candidate_for
 from iterfilter_checks.oracle.findings import LEAST_CALLS, Finding, investigate
 from iterfilter_checks.oracle.ledger import Ledger
 from iterfilter_checks.oracle.patience import DEFAULT_SECONDS
-from iterfilter_checks.oracle.report import CheckResult, Report, Status
+from iterfilter_checks.oracle.report import Report
 from iterfilter_checks.oracle.search import Search
+from iterfilter_checks.oracle.summary import check_result, notes_on
 
 DEFAULT_CALLS = 2_000
 DEEP_CALLS = 20_000
@@ -60,8 +61,8 @@ def check(
         rng = Random(seed)
         stopped = _search(examiner, ledger, rng, calls, fail_fast)
         findings = list(_findings(examiner, ledger, rng, calls))
-    results = {id: _result(id, examiner, ledger, only, known) for id in catalogue.CHECKS}
-    notes = [*stopped, *_notes(examiner, ledger, results, known)]
+    results = {id: check_result(id, examiner, ledger, only, known) for id in catalogue.CHECKS}
+    notes = [*stopped, *notes_on(examiner, ledger, results, known)]
     report = Report(
         running.name, examiner.claim, ledger.depth, seed, ledger.cases, examiner.calls, results, findings, notes
     )
@@ -116,65 +117,3 @@ def _findings(examiner: Examiner, ledger: Ledger, rng: Random, calls: int) -> It
         if finding.id != symptom.charged_to:  # shrinking found the same failure on an ordinary instance
             ledger.counts[finding.id][Outcome.VIOLATED] += 1
         yield finding
-
-
-def _result(
-    id: str, examiner: Examiner, ledger: Ledger, only: Collection[str] | None, known: Mapping[str, str]
-) -> CheckResult:
-    counts, nearest = ledger.counts[id], ledger.nearest.get(id)
-    if only is not None and id not in only and not (id in catalogue.PREREQUISITES and counts[Outcome.VIOLATED]):
-        return CheckResult(id, Status.NOT_RUN, type(counts)(), reason="not selected")
-    if counts[Outcome.VIOLATED]:
-        return CheckResult(id, Status.KNOWN if id in known else Status.VIOLATED, counts, nearest, known.get(id, ""))
-    if id == "theorem" and 2 * counts.total() < ledger.ordinary_cases:  # known failures must not hollow out a pass
-        return CheckResult(id, Status.UNJUDGED, counts, nearest, "most cases gave no mean to judge")
-    if any(outcome.passed for outcome in +counts):
-        return CheckResult(id, Status.HOLDS, counts, nearest)
-
-    lemma, excuse = catalogue.LEMMAS.get(id), ""
-    if lemma is not None:
-        excuse = catalogue.excuse(lemma, examiner.claim, ledger.depth)
-    elif id == "input-unchanged" and isinstance(examiner.candidate.target, Command):
-        excuse = "a command gets its own copy"
-    elif id in catalogue.REGIMES and id not in ledger.regimes:
-        excuse = "outside the claim, or eta is not a parameter"
-    if excuse or id in known:
-        return CheckResult(
-            id, Status.NOT_RUN if only is None or id in known else Status.UNJUDGED, counts, reason=excuse or known[id]
-        )
-    shallow = lemma is not None and not supplies(ledger.depth, lemma)
-    reason = (
-        f"the claim needs {lemma.needs}, and none were returned" if lemma and shallow else "no case could be decided"
-    )
-    return CheckResult(id, Status.UNJUDGED, counts, reason=reason)
-
-
-def _notes(
-    examiner: Examiner, ledger: Ledger, results: Mapping[str, CheckResult], known: Collection[str]
-) -> Iterator[str]:
-    candidate, claim = examiner.candidate, examiner.claim
-    if claim.sigma == "unknown":
-        yield "the candidate is not told σ, so it is held to the wider bound for unknown σ"
-    if claim.sigma == "one":
-        yield "every instance had σ = 1"
-    if examiner.territory.max_eta < claim.max_eta:
-        most = examiner.territory.max_eta
-        yield f"threshold {claim.threshold:g} is at least C* only for η ≤ {most:.3g}, so no larger η was tried"
-    if ledger.counts["returns"][Outcome.VIOLATED] and not ledger.counts["returns"][Outcome.HOLDS]:
-        yield f"no call returned: check the adapter, and that X may be a NumPy array of {claim.dtype} (see dtype)"
-    if ledger.failures and not {"eta", "f"} & set(candidate.parameters.passed):
-        yield "the candidate takes neither eta nor f; if it assumes an η, declare that as min_eta and max_eta"
-    if ledger.failures and candidate.parameters.defaulted:
-        yield f"left at their defaults: {', '.join(candidate.parameters.defaulted)}"
-    if examiner.patience.too_large:
-        shapes = " or ".join(f"{n} × {d}" for n, d in examiner.patience.too_large)
-        yield f"cases of about {shapes} points were too slow to judge; a higher time limit would include them"
-    if examiner.patience.hang_confirmed and (skipped := ledger.counts["time-limit"][Outcome.UNDECIDED]):
-        yield f"after the first hang, {skipped} more cases were given up under a short limit and not judged"
-    if candidate.chatter.size:
-        last = candidate.chatter.last_lines(1)[-80:]
-        yield f"ignored {candidate.chatter.size:,} bytes of chatter on stdout, ending in {last!r}"
-    if known and (unjudged := ledger.ordinary_cases - ledger.counts["theorem"].total()):
-        yield f"{unjudged} of {ledger.ordinary_cases} ordinary cases gave no mean to judge"
-    if unseen := [id for id in known if results[id].status is Status.HOLDS]:
-        yield f"listed as known failures, but not seen to fail this time: {', '.join(unseen)}"

@@ -18,9 +18,11 @@ from iterfilter_checks.lemmas.judge import judge
 from iterfilter_checks.lemmas.run import Run
 from iterfilter_checks.lemmas.verdict import Verdict, Verdicts
 from iterfilter_checks.oracle import catalogue, simplify
-from iterfilter_checks.oracle.call import Call, Reply
-from iterfilter_checks.oracle.candidates import Candidate, Command
+from iterfilter_checks.oracle.call import Call, CandidateError, Reply
+from iterfilter_checks.oracle.candidates import Candidate, Command, Target
+from iterfilter_checks.oracle.command_candidate import CommandCandidate
 from iterfilter_checks.oracle.patience import RETRY_FACTOR, Patience
+from iterfilter_checks.oracle.python_candidate import PythonCandidate
 from iterfilter_checks.output import DEPTHS
 
 CLEAR_EXCESS = 1.15  # a counterexample that barely fails convinces nobody
@@ -155,6 +157,14 @@ class Examiner:
         elif not isinstance(self.candidate.target, Command):
             verdicts.append(Verdict("input-unchanged", Outcome.HOLDS))
         return verdicts
+
+
+def candidate_for(target: Target) -> Candidate:
+    if isinstance(target, Command):
+        return CommandCandidate(target)
+    if not (isinstance(target, str) or callable(target)):
+        raise CandidateError(f"a candidate is a function, 'FILE.py:NAME' or a Command, not {target!r:.60}")
+    return PythonCandidate(target)
 
 
 def _sigma_implied(candidate: Candidate, claim: Claim) -> str:

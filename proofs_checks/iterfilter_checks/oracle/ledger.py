@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from iterfilter_checks.lemmas.comparison import Outcome
-from iterfilter_checks.lemmas.verdict import Verdict
 from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.examiner import CLEAR_EXCESS, Trial
 from iterfilter_checks.output import DEPTHS
@@ -93,11 +92,8 @@ class Ledger:
         elif trial.reply.failed == "time-limit" and (hang := self.failures.get(_HANG)):
             hang.suspect = min(hang.suspect or hang.example, trial, key=_obscurity)
 
-    def first_violation(self, trial: Trial) -> Verdict | None:
-        return next((v for v in trial.verdicts.violations if trial.charged_to(v) in self.wanted), None)
-
     def symptom(self, trial: Trial) -> Symptom | None:
-        first = self.first_violation(trial)
+        first = next((v for v in trial.verdicts.violations if trial.charged_to(v) in self.wanted), None)
         return None if first is None else Symptom(trial.charged_to(first), first.id, trial.reply.cause)
 
     def causes(self) -> dict[Symptom, Failures]:

@@ -11,8 +11,9 @@ import numpy as np
 from iterfilter_checks.enclosures.interval import float_above, to_float
 from iterfilter_checks.instance import Instance
 from iterfilter_checks.lemmas.verdict import Verdict
-from iterfilter_checks.oracle.candidates import PROTOCOL_VERSION, Command, Target
+from iterfilter_checks.oracle.candidates import Command, Target
 from iterfilter_checks.oracle.catalogue import PROMISED
+from iterfilter_checks.oracle.command_candidate import PROTOCOL_VERSION
 from iterfilter_checks.oracle.examiner import Examiner, Trial
 from iterfilter_checks.oracle.loading import import_root, split
 
