@@ -26,7 +26,7 @@ from iterfilter_checks.oracle.summary import check_result, notes_on
 DEFAULT_CALLS = 2_000
 DEEP_CALLS = 20_000
 _DIAGNOSIS_CALLS = 350  # held back from the search, or a quarter of a small budget
-_LOST_SECONDS_PER_CALL = 0.004  # what hangs and crashes may cost, over the whole budget
+_LOST_SECONDS_PER_CALL = 0.005  # what hangs and crashes may cost, over the whole budget
 
 
 def check(

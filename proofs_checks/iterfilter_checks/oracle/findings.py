@@ -19,6 +19,7 @@ from iterfilter_checks.oracle.reproduction import reproduction
 from iterfilter_checks.oracle.shrink import Prober
 
 _FROM_THE_PROJECT = 'import sys\nsys.path.insert(0, ".")  # run pytest where the check was run\n'
+_SAME_AS_WAIVED = "it shrank to an ordinary case, so the cause is that of a check that you waived or did not select"
 _RERUNS = 20
 _HINT_CALLS = 8
 LEAST_CALLS = _RERUNS + _HINT_CALLS + 2
@@ -78,7 +79,7 @@ def investigate(
         None if output is None or output.mean is None else output.mean.tolist(),
         failures.count + failures.folded,
         [other for other in catalogue.CHECKS if other in failures.also and other != id],
-        hints(prober, failures),
+        hints(prober, failures) + ([] if id == trial.charged_to(verdict) else [_SAME_AS_WAIVED]),
         reproduction(examiner, trial, verdict, randomised),
         failure_rate,
         as_typed(examiner.candidate.target),

@@ -54,7 +54,7 @@ def _about_the_input(prober: Prober, failures: Failures) -> Iterator[str]:
     elif trial.regime == "eta-rounding":
         yield f"eta * n is {instance.eta * instance.n!r} here, which int() rounds down to {instance.f - 1}; use round()"
     elif instance.layout != "C" and cured_by({"layout": "C"}):
-        yield f"only when X is {'in Fortran order' if instance.layout == 'F' else 'a strided view'}"
+        yield f"only when X is not C-contiguous: here it is {'in Fortran order' if instance.layout == 'F' else 'strided'}"
     elif abs(simplify.centre(instance)).max() > instance.sigma and cured_by(simplify.centred(instance)):
         yield "only when shifted: it passes once the data is moved to the origin"
     elif not 0.5 < instance.sigma < 2 and cured_by(simplify.in_units_of(instance, instance.sigma)):

@@ -28,7 +28,7 @@ class Patience:
         if not self.hang_confirmed:
             return self.generous
         similar = self._times[_size_class(instance)]
-        usual = 30 * statistics.median(similar) if similar else self.seconds / 10
+        usual = 15 * statistics.median(similar) if similar else self.seconds / 10
         return min(max(usual, _LEAST_SECONDS), self.seconds)
 
     def affords(self, instance: Instance) -> bool:

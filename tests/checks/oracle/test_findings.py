@@ -44,7 +44,7 @@ def on_fault(name, calls=500, **options):
         ("plain-mean", "theorem", "the error grows without limit"),
         ("threshold-times-2", "theorem", "times the bound; if your threshold is larger by design, declare it"),
         ("scores-not-centred", "theorem", "only when shifted"),
-        ("strides-ignored", "theorem", "only when X is in Fortran order"),
+        ("strides-ignored", "theorem", "only when X is not C-contiguous"),
         ("absolute-tolerance", "theorem", "absolute tolerance"),
         ("first-row-never-scored", "theorem", "the order of the rows matters"),
         ("f-rounded-down", "eta-rounding", "which int() rounds down"),
