@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ _ADVICE = "return the mean alone, or a dict with the keys mean and, optionally, 
 
 class Malformed(IterfilterError):
     """The output cannot be judged. `check` is the id of the check that this violates."""
+
+    salvaged: "Output | None" = None  # the mean, if only the rest is at fault
 
     def __init__(self, check: str, message: str) -> None:
         super().__init__(message)
@@ -52,23 +55,22 @@ class Output:
         def vector(value: Any, name: str, length: int) -> Array:
             return _vector(value, name, length, keep_digits)
 
-        recorded = None
-        if isinstance(steps, Iterable):  # a mere count of steps is not a record of them
-            recorded = tuple(
-                RecordedStep(
-                    vector(part_of(step, "direction"), f"the direction of step {k}", d),
-                    vector(part_of(step, "weights"), f"the weights of step {k}", n),
-                )
-                for k, step in enumerate(steps, 1)
+        def step(k: int, given: Any) -> RecordedStep:
+            direction = vector(part_of(given, "direction"), f"the direction of step {k}", d)
+            if not direction.any():
+                raise Malformed("shape", f"the direction of step {k} is the zero vector")
+            return RecordedStep(direction, vector(part_of(given, "weights"), f"the weights of step {k}", n))
+
+        mean = None if mean is None else vector(mean, "the mean", d)
+        try:
+            weights = None if weights is None else vector(weights, "the weights", n)
+            # A mere count of steps is not a record of them.
+            return cls(
+                mean, weights, tuple(starmap(step, enumerate(steps, 1))) if isinstance(steps, Iterable) else None
             )
-            for k, step in enumerate(recorded, 1):
-                if not step.direction.any():
-                    raise Malformed("shape", f"the direction of step {k} is the zero vector")
-        return cls(
-            None if mean is None else vector(mean, "the mean", d),
-            None if weights is None else vector(weights, "the weights", n),
-            recorded,
-        )
+        except Malformed as fault:
+            fault.salvaged = None if mean is None else cls(mean)
+            raise
 
 
 def part_of(whole: Any, name: str) -> Any:

@@ -38,6 +38,7 @@ EQUIVALENT = {
     "right_lo >= right_hi": "lo ≤ hi always",
     "left_hi <= right_lo ==": "disjoint intervals were dealt with on the line before",
     "left_hi >= right_lo ==": "disjoint intervals were dealt with on the line before",
+    'bound >= "sharp"': "the only other value, 'lecture', sorts first",
     "room >= 0": "room is 0 only at the irrational η = (3 − 2√2)/2",
     "Comparison((-s.exact_factors).max()": "x = 0 exactly when −x = 0",
     "originals_on_v + self.delta_on_v": "the cross term is 0, as the originals are centred",

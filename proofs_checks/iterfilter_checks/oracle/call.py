@@ -28,7 +28,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Reply:
-    """An output, or else the id of the check that `failed` and a `message`. `cause` tells such failures apart."""
+    """What could be read of the output, and the id of any check that `failed`. `cause` tells such failures apart."""
 
     output: Output | None = None
     failed: str | None = None

@@ -49,7 +49,7 @@ class CommandCandidate(Candidate):
         try:
             return Reply(Output.read(answer, *call.X.shape), wrapped=True)
         except Malformed as fault:
-            return Reply(failed=fault.check, message=str(fault), wrapped=True)
+            return Reply(fault.salvaged, failed=fault.check, message=str(fault), wrapped=True)
 
     def _answer_in(self, line: bytes) -> dict[str, Any] | None:
         before, brace, rest = line.partition(b"{")  # chatter may have left a line unfinished

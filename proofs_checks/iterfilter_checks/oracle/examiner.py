@@ -106,7 +106,9 @@ class Examiner:
         verdicts = self._behaviour(reply)
         if reply.output is not None:
             promised = catalogue.PROMISED[self.claim.kind or "estimator"]
-            if DEPTHS.index(reply.output.depth) < DEPTHS.index(promised):  # or it could show its work only when right
+            if not reply.failed and DEPTHS.index(reply.output.depth) < DEPTHS.index(
+                promised
+            ):  # or it could show its work only when right
                 note = f"no {promised} came back, which a claim of kind {self.claim.kind} needs on every case"
                 verdicts.append(Verdict("shape", Outcome.VIOLATED, note=note))
             lemmas = catalogue.lemmas_for(self.claim, reply.output.depth)

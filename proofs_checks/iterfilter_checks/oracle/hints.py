@@ -35,6 +35,8 @@ def _about_the_output(prober: Prober) -> Iterator[str]:
             error <= 1e-4 and (output.mean.round(6) == output.mean).all()
         ):
             yield "only the later digits are wrong: look for lost precision, as in float32 or in printing with %f or %g"
+    if prober.check == "progress":
+        yield "the top score must get a weight of exactly 0: w·(1 − τ/τ_max) ensures that, but w − w·τ/τ_max does not"
     if prober.check == "weight-box":
         w = output.steps[0].weights if output.steps else output.weights
         if w is not None and w.max() * instance.n > 1.001:
@@ -54,7 +56,8 @@ def _about_the_input(prober: Prober, failures: Failures) -> Iterator[str]:
     elif trial.regime == "eta-rounding":
         yield f"eta * n is {instance.eta * instance.n!r} here, which int() rounds down to {instance.f - 1}; use round()"
     elif instance.layout != "C" and cured_by({"layout": "C"}):
-        yield f"only when X is not C-contiguous: here it is {'in Fortran order' if instance.layout == 'F' else 'strided'}"
+        layout = "in Fortran order" if instance.layout == "F" else "strided"
+        yield f"only when X is not C-contiguous: here it is {layout}"
     elif abs(simplify.centre(instance)).max() > instance.sigma and cured_by(simplify.centred(instance)):
         yield "only when shifted: it passes once the data is moved to the origin"
     elif not 0.5 < instance.sigma < 2 and cured_by(simplify.in_units_of(instance, instance.sigma)):

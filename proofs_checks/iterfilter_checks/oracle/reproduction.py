@@ -26,8 +26,9 @@ _SCORES = "tau = ((X - np.average(X, 0, w)) @ v) ** 2 * (w > 0)"
 _ON_THE_RESULT = {
     "returns": "assert out is not None",
     "time-limit": "signal.alarm(0)",
-    "shape": "assert [*map(np.shape, arrays)] == [(d,)] + [(n,)] * (weights is not None) + [(d,), (n,)] * len(steps)",
-    "finite": "assert all(np.isfinite(np.asarray(a, dtype=float)).all() for a in arrays)",
+    "shape": "assert [*map(np.shape, arrays)] == [(d,)] + [(n,)] * (weights is not None) + [(d,), (n,)] * len(steps)\n"
+    "assert all(np.isreal(a).all() for a in arrays) and all(np.any(v) for v, _ in steps)",
+    "finite": "assert all(np.isfinite(np.ma.asarray(a, float).filled(np.nan)).all() for a in arrays)",
     "input-unchanged": "assert np.array_equal(X, before)",
     "theorem": "assert np.hypot.reduce(np.append(np.asarray(mean) - {true_mean}, 0)) <= {limit}",
     "weighted-mean": "assert np.hypot.reduce(np.append(np.asarray(mean) - np.average(X, 0, w), 0)) <= {slack}",
@@ -36,7 +37,7 @@ _ON_THE_RESULT = {
     "final-weights": "assert any(abs(w - other).max() <= {slack} for other in iterates[{eligible}:])",
 }
 _ON_EACH_ITERATE = {
-    "weight-box": "assert w.min() >= 0 and (w <= earlier * (1 + 1e-6)).all()",
+    "weight-box": "assert w.min() >= 0 and (w <= earlier * (1 + {eps})).all()",
     "inv": "assert (1 / n - w)[~bad].sum() <= (1 / n - w)[bad].sum() + {slack}",
     "mass": "assert 1 - w.sum() <= {limit}",
 }
@@ -77,7 +78,8 @@ def reproduction(examiner: Examiner, trial: Trial, verdict: Verdict, randomised:
     rows = rows_text(instance, dtype, ",\n    " if instance.X.size > 12 else ", ")
     body = [f"X = np.array({rows}{', dtype=np.float32' * (dtype == 'float32')})", _LAYOUTS[instance.layout]]
     if randomised:
-        body.append(f"np.random.seed({trial.seed})")
+        header.insert(0, "import random")
+        body.append(f"random.seed({trial.seed})\nnp.random.seed({trial.seed})  # and any other generator that you use")
     if check == "input-unchanged":
         body.append("before = X.copy()")
     if check == "time-limit":
@@ -92,6 +94,7 @@ def reproduction(examiner: Examiner, trial: Trial, verdict: Verdict, randomised:
 def _assertion(check: str, trial: Trial, verdict: Verdict, examiner: Examiner) -> list[str]:
     instance = trial.instance
     values: dict[str, object] = {"true_mean": instance.true_mean.tolist()}
+    values["eps"] = 2 * float(np.finfo(examiner.claim.dtype).eps)
     values["eligible"] = 0 if examiner.claim.sigma == "unknown" else -1
     if verdict.comparisons:
         comparison = verdict.comparisons[0]
@@ -107,13 +110,13 @@ def _assertion(check: str, trial: Trial, verdict: Verdict, examiner: Examiner) -
 
     if check in ("returns", "time-limit", "input-unchanged"):
         return [_ON_THE_RESULT[check]]
-    if check == "shape" and trial.reply.output is not None:
+    if check == "shape" and not trial.reply.failed:
         promised = PROMISED[examiner.claim.kind or "estimator"]
         return [_PARTS, f"assert part(out, {promised!r}) is not None"]
     if not trial.reply.wrapped:
         plain = {
-            "shape": f"assert np.shape(out) == ({instance.d},)",
-            "finite": "assert np.isfinite(np.asarray(out)).all()",
+            "shape": f"assert np.shape(out) == ({instance.d},) and np.isreal(out).all()",
+            "finite": "assert np.isfinite(np.ma.asarray(out, float).filled(np.nan)).all()",
         }
         return [plain.get(check) or _ON_THE_RESULT[check].format(**values).replace("(mean)", "(out)")]
     lines = [_PARTS, "n, d = X.shape"]

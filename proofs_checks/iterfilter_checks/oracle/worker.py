@@ -67,7 +67,7 @@ def answer(function: Callable[..., Any], parameters: Parameters, call: Call) -> 
             output = Output.read(returned, *call.X.shape)
         reply = Reply(output, changed_input=not np.array_equal(X, call.X), wrapped=wrapped)
     except Malformed as fault:
-        reply = Reply(failed=fault.check, message=str(fault), wrapped=wrapped)
+        reply = Reply(fault.salvaged, failed=fault.check, message=str(fault), wrapped=wrapped)
     except BaseException as error:  # an exit or a Rust panic is no Exception
         reply = Reply(failed="returns", message=f"raised {describe(error)}", cause=type(error).__name__)
     return Reply(failed="time-limit") if alarm.rang else reply

@@ -27,6 +27,8 @@ def with_steps(**changes):
 FAULTS = PLANTED | {
     "damped": with_steps(update=lambda run, w, tau: w * (1 - 0.9 * tau / tau.max()), max_steps=30),
     "spares-the-outliers": with_steps(update=lambda run, w, tau: w * (tau > tau.min()), max_steps=1),
+    "a-hair-too-heavy": with_steps(first_weights=lambda run: Filter.first_weights(run) * (1 + 1e-9)),
+    "zero-directions": with_steps(record=lambda run, v: {"direction": 0 * v, "weights": run.w}),
     "reckless": with_steps(threshold_factor=0.8),
     "loses-a-step": with_steps(weights=lambda run: Filter.first_weights(run)),
 }
@@ -132,6 +134,11 @@ def test_a_candidate_cannot_show_its_weights_only_when_they_are_right():
     assert "no weights came back" in finding.verdict.detail
 
 
+def test_malformed_weights_do_not_hide_a_wrong_mean():
+    report = check(lambda X: {"mean": X.mean(axis=0), "weights": []}, Claim(**SMALL), calls=100, only=["theorem"])
+    assert report.checks["theorem"].status is report.checks["shape"].status is Status.VIOLATED
+
+
 def test_a_known_failure_on_most_cases_is_not_green():
     def only_easy(X, eta, sigma):
         result = robust_mean(X, eta, sigma)
@@ -196,6 +203,8 @@ def test_a_correct_implementation_raises_no_alarm(name):
         ("update-halved", "update-rule"),
         ("second-direction-first", "score-identity"),
         ("spares-the-outliers", "safety"),
+        ("a-hair-too-heavy", "weight-box"),
+        ("zero-directions", "shape"),
         ("reckless", "loop-condition"),
         ("loses-a-step", "final-weights"),
     ],

@@ -116,6 +116,15 @@ def test_a_candidate_that_is_merely_slow_on_large_input_does_not_hang():
     assert "too slow to judge" in str(report)
 
 
+def test_a_hang_on_large_input_is_not_taken_for_slowness():
+    def cliff(X, eta, sigma):
+        time.sleep(60 if X.size > 2_500 else 0.02 * (X.size > 600))
+        return robust_mean(X, eta, sigma).mean
+
+    report = check(cliff, Claim(max_d=1), calls=150, time_limit=0.4, fail_fast=True)
+    assert [finding.id for finding in report.findings] == ["time-limit"]
+
+
 def uses_a_lock(X, eta, sigma):
     with UNPICKLABLE:
         return robust_mean(X, eta, sigma)
