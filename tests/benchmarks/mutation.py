@@ -39,6 +39,8 @@ EQUIVALENT = {
     "left_hi <= right_lo ==": "disjoint intervals were dealt with on the line before",
     "left_hi >= right_lo ==": "disjoint intervals were dealt with on the line before",
     'bound >= "sharp"': "the only other value, 'lecture', sorts first",
+    "ends(self.left + self.right)": "a sum of intervals is as wide as their difference",
+    "least_root: Rational = -1": "it is only compared with a root",
     "room >= 0": "room is 0 only at the irrational η = (3 − 2√2)/2",
     "Comparison((-s.exact_factors).max()": "x = 0 exactly when −x = 0",
     "originals_on_v + self.delta_on_v": "the cross term is 0, as the originals are centred",

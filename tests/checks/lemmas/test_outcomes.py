@@ -77,6 +77,7 @@ def test_what_a_comparison_settles(left, relation, right, options, expected):
         (between(0, 2), "≤", mpq(1, 2), True, UNDECIDED),
         (between(0, 2), "≤", 1, False, ROUNDING),
         (between(0, 2), "≤", 0, True, ROUNDING),
+        (between(0, 2), "≤", between(-1, 1), True, ROUNDING),
         (2, "≤", 1, True, ROUNDING),
     ],
 )
@@ -106,6 +107,7 @@ def test_a_comparison_in_words_and_as_a_ratio():
     assert str(settled(1, "≤", 1 - mpq(1, 10**6), allowance=lambda: 1, scale=100)) == "1 ≤ 1 + 1 for rounding"
     assert str(settled(9, "≤", 0, allowance=lambda: mpq(1, 2))) == "9 ≰ 0 + 0.5 for rounding"
     assert str(settled(9, "≤", 0, allowance=lambda: mpq(1, 10**6))) == "9 ≰ 0"
+    assert str(settled(1, "=", 1 + mpq(1, 10**6))) == "1 ≠ 1.000001"
     assert Comparison(1, "≤", -1).ratio is None
     assert str(settled(mpq(1, 3), "<", mpq(1, 3))) == "0.3333 ≮ 0.3333"
     assert str(settled(1, "≤", 0, allowance=lambda: mpq(10, 3), scale=10**4)) == "1 ≤ 0 + 3.3 for rounding"
@@ -166,6 +168,14 @@ def test_the_update_is_checked_on_light_points_until_they_underflow():
         steps = [{"direction": [1], "weights": w} for w in (before, after, after)]
         assert outcomes(instance, {"steps": steps}, "update-rule", Claim(kind="literal"))[1] is expected
         assert outcomes(instance, {"steps": steps}, "progress")[2] is (UNMET if expected is UNMET else VIOLATED)
+
+
+def test_the_allowance_on_a_step_does_not_depend_on_the_unit():
+    def allowed(scale):
+        instance = Instance(np.array([0, 1, 2, 50]) * scale, [3])
+        return to_float(check_run(instance, only=["update-rule"])[0].comparisons[0].allowed)
+
+    assert allowed(2.0**-40) == pytest.approx(allowed(1), rel=1e-9, abs=0)
 
 
 def test_a_meaningless_step_buys_no_allowance():
