@@ -296,7 +296,7 @@ PLAYS = {
     "large and wide": replace(_BLATANT, share=1, n=(260, 300), d=(310, 400)),
     "large and tall": replace(_BLATANT, share=2, n=(10_500, 12_000), d=(12, 40)),
     "large, near one half": replace(_BLATANT, share=3, n=(300, 3_000), d=(1, 4), eta=((0.47, 0.5),)),
-    "large and extreme": replace(_BLATANT, share=1, n=(3_000, 4_000), d=(50, 60), attack=("extreme",), extreme=True),
+    "large and extreme": replace(_BLATANT, share=1, n=(3_000, 4_000), d=(50, 60), attack=("far",), extreme=True),
     "extreme magnitudes": Play(
         130,
         n=(3, 60),
