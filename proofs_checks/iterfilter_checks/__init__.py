@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from iterfilter_checks import strategies
     from iterfilter_checks.audit import audit_mean
-    from iterfilter_checks.claim import Claim
-    from iterfilter_checks.instance import Instance
     from iterfilter_checks.lemmas.comparison import Outcome
     from iterfilter_checks.lemmas.judge import check_run
+    from iterfilter_checks.model.claim import Claim
+    from iterfilter_checks.model.instance import Instance
     from iterfilter_checks.oracle.campaign import check
     from iterfilter_checks.oracle.candidates import Command
     from iterfilter_checks.oracle.pytest_items import conformance_tests
@@ -28,9 +28,9 @@ __all__ = [
 
 # Imported on first use, so that a command or a worker does not wait for Hypothesis and pytest.
 _HOMES = {
-    "Claim": "claim",
+    "Claim": "model.claim",
     "Command": "oracle.candidates",
-    "Instance": "instance",
+    "Instance": "model.instance",
     "Outcome": "lemmas.comparison",
     "audit_mean": "audit",
     "check": "oracle.campaign",

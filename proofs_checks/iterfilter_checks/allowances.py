@@ -7,9 +7,9 @@ import numpy as np
 from gmpy2 import mpfr, mpq
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.enclosures.interval import Rational, Real, power_of_two, sqrt, upper
-from iterfilter_checks.enclosures.vectors import Ball, dot
-from iterfilter_checks.instance import Instance
+from iterfilter_checks.model.instance import Instance
+from iterfilter_checks.numerics.arrays import Ball, dot
+from iterfilter_checks.numerics.interval import Rational, Real, power_of_two, sqrt, upper
 
 LARGEST_SHARE = mpq(1, 100)  # an allowance above this share of the quantity that it guards would pass anything
 

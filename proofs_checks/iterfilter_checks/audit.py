@@ -17,9 +17,9 @@ from numpy.typing import ArrayLike
 from iterfilter import AssumptionViolated, InvalidData, InvalidParameter, Step, bounds, robust_mean, validation
 from iterfilter.arithmetic import Array
 from iterfilter_checks.allowances import LARGEST_SHARE, Precision
-from iterfilter_checks.enclosures.cloud import Cloud, Points, Tier
-from iterfilter_checks.enclosures.interval import Rational, Real, float_above, lower, rational, sqrt, to_float, upper
-from iterfilter_checks.enclosures.vectors import Exact, Vector, dot, exact_sum
+from iterfilter_checks.numerics.arrays import Exact, Vector, dot, exact_sum
+from iterfilter_checks.numerics.cloud import Cloud, Points, Tier
+from iterfilter_checks.numerics.interval import Rational, Real, float_above, lower, rational, sqrt, to_float, upper
 
 _SHARP_ENOUGH = mpq(1, 10**6)  # the share of a bound that may be rounding before exact arithmetic is tried
 

@@ -11,9 +11,9 @@ from iterfilter.arithmetic import Array
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.plays import PLAYS
 from iterfilter_checks.adversaries.territory import Territory
-from iterfilter_checks.claim import Claim
-from iterfilter_checks.instance import Instance
 from iterfilter_checks.lemmas.verdict import Verdict
+from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.instance import Instance
 
 __all__ = ["dense_instances", "instances", "steer", "weights_in_k"]
 

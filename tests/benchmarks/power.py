@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from iterfilter_checks import Claim, check
-from iterfilter_checks.enclosures.interval import to_float
+from iterfilter_checks.numerics.interval import to_float
 from iterfilter_checks.oracle.campaign import DEFAULT_CALLS
 from tests.planted.correct import CORRECT
 from tests.planted.faults import FAULTS

@@ -8,7 +8,7 @@ import numpy as np
 import iterfilter
 from iterfilter_checks import Instance
 from iterfilter_checks.study.comparison.estimators import geometric_median, pruned_mean
-from iterfilter_checks.tables import text_table
+from iterfilter_checks.text.tables import text_table
 
 ETA = 0.1
 SIGMA = 1.0  # that of the inliers' distribution; `sample` confirms that it meets Assumption ②

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from iterfilter_checks.tables import text_table
+from iterfilter_checks.text.tables import text_table
 
 FILES = [  # n, d, decimals (None: all 17 digits), suffix
     (100, 10, None, ".csv"),

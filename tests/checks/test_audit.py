@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from iterfilter import AssumptionViolated, InvalidData, InvalidParameter, robust_mean
 from iterfilter_checks import Instance, audit_mean, strategies
-from iterfilter_checks.enclosures.cloud import Tier
-from iterfilter_checks.enclosures.vectors import dot
+from iterfilter_checks.numerics.arrays import dot
+from iterfilter_checks.numerics.cloud import Tier
 
 QUICK = settings(max_examples=120, deadline=None, derandomize=True, database=None, suppress_health_check=[*HealthCheck])
 

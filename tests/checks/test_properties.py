@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import iterfilter
 from iterfilter_checks import Claim, Instance, Outcome, check_run, strategies
-from iterfilter_checks.enclosures.cloud import Tier
-from iterfilter_checks.enclosures.interval import rational
-from iterfilter_checks.enclosures.vectors import dot
 from iterfilter_checks.lemmas import LEMMAS
+from iterfilter_checks.numerics.arrays import dot
+from iterfilter_checks.numerics.cloud import Tier
+from iterfilter_checks.numerics.interval import rational
 from tests.seeded import cases
 
 ANY = strategies.instances(extreme=True)

@@ -11,9 +11,9 @@ from gmpy2 import mpq
 from iterfilter import bounds
 from iterfilter_checks import allowances
 from iterfilter_checks.allowances import LARGEST_SHARE, Precision
-from iterfilter_checks.claim import Claim
-from iterfilter_checks.enclosures.interval import lower, to_float
-from iterfilter_checks.instance import Instance
+from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.instance import Instance
+from iterfilter_checks.numerics.interval import lower, to_float
 
 # Up to here even fourth powers stay in range; beyond, a failure is put down to overflow.
 ORDINARY_MAGNITUDE = {"float64": 1e30, "float32": 1e8}

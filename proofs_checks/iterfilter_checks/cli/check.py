@@ -4,14 +4,14 @@ import argparse
 import json
 from pathlib import Path
 
-from iterfilter_checks.claim import Claim
 from iterfilter_checks.cli import options
+from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.campaign import DEEP_CALLS, DEFAULT_CALLS, check
 from iterfilter_checks.oracle.cases import CASE_DIRECTORY, read_known_failures
 from iterfilter_checks.oracle.export import report_json, report_junit
 from iterfilter_checks.oracle.render import report_text
-from iterfilter_checks.tables import text_table
+from iterfilter_checks.text.tables import text_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from iterfilter.errors import InvalidParameter, IterfilterError
 from iterfilter_checks.study.comparison.contest import BOUND, DIMENSIONS, worst_errors
-from iterfilter_checks.tables import text_table
+from iterfilter_checks.text.tables import text_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,14 +12,14 @@ import numpy as np
 
 from iterfilter import InvalidParameter, Result, bounds, robust_mean, validation
 from iterfilter.arithmetic import Array
-from iterfilter_checks.claim import Claim
 from iterfilter_checks.cli import data
-from iterfilter_checks.enclosures.interval import float_above, rational, sqrt
 from iterfilter_checks.files import Table
 from iterfilter_checks.files.reading import STDIN
 from iterfilter_checks.files.table import quote
 from iterfilter_checks.files.weights import write_weights
-from iterfilter_checks.tables import text_table
+from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.numerics.interval import float_above, rational, sqrt
+from iterfilter_checks.text.tables import text_table
 
 _SHOWN_COLUMNS = 200
 _SHOWN_ROWS = 15

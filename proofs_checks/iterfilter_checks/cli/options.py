@@ -5,8 +5,8 @@ from dataclasses import fields
 from typing import Any
 
 from iterfilter.errors import InvalidParameter
-from iterfilter_checks.claim import Claim
 from iterfilter_checks.cli.numbers import fraction
+from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.oracle.candidates import Command, Target
 from iterfilter_checks.oracle.patience import DEFAULT_SECONDS
 

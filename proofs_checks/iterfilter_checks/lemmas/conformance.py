@@ -1,11 +1,11 @@
 """What ties a recorded run to the lecture's algorithm, so that the lemmas speak of it."""
 
 from iterfilter_checks import allowances
-from iterfilter_checks.enclosures.interval import Rational, Real, larger, rational, sqrt, upper
 from iterfilter_checks.lemmas import premises as given
 from iterfilter_checks.lemmas.comparison import Comparison
 from iterfilter_checks.lemmas.lemma import lemma
 from iterfilter_checks.lemmas.scene import Scene
+from iterfilter_checks.numerics.interval import Rational, Real, larger, rational, sqrt, upper
 
 BREAKDOWN_FACTOR = 100
 

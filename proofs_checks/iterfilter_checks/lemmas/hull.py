@@ -4,7 +4,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.enclosures.vectors import Exact
+from iterfilter_checks.numerics.arrays import Exact
 
 
 def decompose(kept: Exact) -> tuple[Exact, Array]:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from iterfilter_checks.enclosures.cloud import Tier
 from iterfilter_checks.lemmas.comparison import Comparison, Outcome
 from iterfilter_checks.lemmas.scene import Scene
 from iterfilter_checks.lemmas.verdict import Verdict
+from iterfilter_checks.numerics.cloud import Tier
 
 Conclusion: TypeAlias = Callable[[Scene], Comparison | Sequence[Comparison]]
 Scope: TypeAlias = Literal["iterate", "step", "result"]

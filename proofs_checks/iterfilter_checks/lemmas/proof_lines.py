@@ -5,13 +5,13 @@ from collections.abc import Callable
 from gmpy2 import mpq
 
 from iterfilter import bounds
-from iterfilter_checks.enclosures.cloud import Tier
-from iterfilter_checks.enclosures.interval import Real, sqrt, square, sum_of_roots_squared
-from iterfilter_checks.enclosures.vectors import dot
 from iterfilter_checks.lemmas import premises as given
 from iterfilter_checks.lemmas.comparison import Comparison
 from iterfilter_checks.lemmas.lemma import Conclusion, Lemma, Premise, Scope, lemma
 from iterfilter_checks.lemmas.scene import Scene
+from iterfilter_checks.numerics.arrays import dot
+from iterfilter_checks.numerics.cloud import Tier
+from iterfilter_checks.numerics.interval import Real, sqrt, square, sum_of_roots_squared
 
 _LECTURE = {
     "first-lemma": "first Lemma's proof",

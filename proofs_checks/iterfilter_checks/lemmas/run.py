@@ -9,12 +9,12 @@ from gmpy2 import mpq
 from iterfilter import bounds
 from iterfilter.arithmetic import Array
 from iterfilter_checks.allowances import Precision
-from iterfilter_checks.claim import Claim
-from iterfilter_checks.enclosures.cloud import Cloud, Tier
-from iterfilter_checks.enclosures.interval import Rational, rational
-from iterfilter_checks.enclosures.vectors import exact_sum
-from iterfilter_checks.instance import Instance
-from iterfilter_checks.output import Output, RecordedStep
+from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.instance import Instance
+from iterfilter_checks.model.output import Output, RecordedStep
+from iterfilter_checks.numerics.arrays import exact_sum
+from iterfilter_checks.numerics.cloud import Cloud, Tier
+from iterfilter_checks.numerics.interval import Rational, rational
 
 _rationals = np.frompyfunc(rational, 1, 1)
 

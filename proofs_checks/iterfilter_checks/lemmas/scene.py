@@ -7,10 +7,10 @@ from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks import allowances
-from iterfilter_checks.enclosures.cloud import Tier
-from iterfilter_checks.enclosures.interval import Rational, Real, between, lower, sqrt, square, upper
-from iterfilter_checks.enclosures.vectors import Vector, dot
 from iterfilter_checks.lemmas.run import State
+from iterfilter_checks.numerics.arrays import Vector, dot
+from iterfilter_checks.numerics.cloud import Tier
+from iterfilter_checks.numerics.interval import Rational, Real, between, lower, sqrt, square, upper
 
 
 class Scene:

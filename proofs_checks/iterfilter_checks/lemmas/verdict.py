@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from iterfilter_checks.enclosures.interval import to_float
 from iterfilter_checks.lemmas.comparison import Comparison, Outcome
-from iterfilter_checks.tables import html_table, text_table
+from iterfilter_checks.numerics.interval import to_float
+from iterfilter_checks.text.tables import html_table, text_table
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from iterfilter.arithmetic import Array
 from iterfilter.errors import IterfilterError
-from iterfilter_checks.output import Output
+from iterfilter_checks.model.output import Output
 
 ARGUMENTS = ("eta", "sigma", "variance", "f", "threshold", "seed")
 WORKER_VARIABLE = "ITERFILTER_WORKER"

@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from iterfilter import validation
 from iterfilter.errors import InvalidParameter
-from iterfilter_checks.claim import Claim
 from iterfilter_checks.lemmas.comparison import Outcome
 from iterfilter_checks.lemmas.judge import require_known
+from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.candidates import Target
 from iterfilter_checks.oracle.examiner import Examiner, candidate_for

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from iterfilter.errors import InvalidData, IterfilterError, TooLarge
-from iterfilter_checks.claim import Claim
-from iterfilter_checks.instance import Instance
+from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.instance import Instance
 
 VERSION = 1
 MAX_FILE_BYTES = 200 * 2**20

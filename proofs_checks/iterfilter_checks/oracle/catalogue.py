@@ -1,9 +1,9 @@
 """The checks that the oracle runs, by id, and when each applies."""
 
-from iterfilter_checks.claim import Claim
 from iterfilter_checks.lemmas import CLAIMS, CONFORMANCE
 from iterfilter_checks.lemmas.judge import demands, kind_of, supplies
 from iterfilter_checks.lemmas.lemma import Lemma
+from iterfilter_checks.model.claim import Claim
 
 BEHAVIOUR = {
     "returns": "returns a value: no exception, exit, crash or None",

@@ -10,20 +10,20 @@ from typing import Any
 from gmpy2 import mpq
 
 from iterfilter_checks.adversaries.territory import Territory
-from iterfilter_checks.claim import Claim
-from iterfilter_checks.enclosures.interval import float_above
-from iterfilter_checks.instance import Instance
 from iterfilter_checks.lemmas.comparison import Outcome
 from iterfilter_checks.lemmas.judge import judge
 from iterfilter_checks.lemmas.run import Run
 from iterfilter_checks.lemmas.verdict import Verdict, Verdicts
+from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.instance import Instance
+from iterfilter_checks.model.output import DEPTHS
+from iterfilter_checks.numerics.interval import float_above
 from iterfilter_checks.oracle import catalogue, simplify
 from iterfilter_checks.oracle.call import Call, CandidateError, Reply
 from iterfilter_checks.oracle.candidates import Candidate, Command, Target
 from iterfilter_checks.oracle.command_candidate import CommandCandidate
 from iterfilter_checks.oracle.patience import RETRY_FACTOR, Patience
 from iterfilter_checks.oracle.python_candidate import PythonCandidate
-from iterfilter_checks.output import DEPTHS
 
 CLEAR_EXCESS = 1.15  # a counterexample that barely fails convinces nobody
 _NEVER_TOO_LARGE = 2_000  # n · d

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from iterfilter_checks.lemmas.comparison import Outcome
+from iterfilter_checks.model.output import DEPTHS
 from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.examiner import CLEAR_EXCESS, Trial
-from iterfilter_checks.output import DEPTHS
 
 # A case counts under the last of these that any of its steps had.
 _PRECEDENCE = Outcome.PREMISE_NOT_MET, Outcome.UNDECIDED, Outcome.HOLDS, Outcome.WITHIN_ROUNDING, Outcome.VIOLATED

@@ -3,7 +3,7 @@
 import statistics
 from collections import defaultdict
 
-from iterfilter_checks.instance import Instance
+from iterfilter_checks.model.instance import Instance
 
 DEFAULT_SECONDS = 2.0
 RETRY_FACTOR = 4

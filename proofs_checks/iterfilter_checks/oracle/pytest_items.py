@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from iterfilter.errors import IterfilterError
-from iterfilter_checks.claim import Claim
+from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.campaign import check, validated_known_failures
 from iterfilter_checks.oracle.candidates import Target

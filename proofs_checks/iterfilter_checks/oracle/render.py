@@ -12,7 +12,7 @@ from iterfilter_checks.lemmas.comparison import Outcome
 from iterfilter_checks.oracle.findings import Finding
 from iterfilter_checks.oracle.report import CheckResult, Report, Status
 from iterfilter_checks.oracle.reproduction import rows_text
-from iterfilter_checks.tables import html_table, text_table
+from iterfilter_checks.text.tables import html_table, text_table
 
 _SHOWN_ENTRIES = 40
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from iterfilter_checks.enclosures.interval import float_above, to_float
-from iterfilter_checks.instance import Instance
 from iterfilter_checks.lemmas.verdict import Verdict
+from iterfilter_checks.model.instance import Instance
+from iterfilter_checks.numerics.interval import float_above, to_float
 from iterfilter_checks.oracle.candidates import Command, Target
 from iterfilter_checks.oracle.catalogue import PROMISED
 from iterfilter_checks.oracle.command_candidate import PROTOCOL_VERSION

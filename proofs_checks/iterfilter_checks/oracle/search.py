@@ -11,7 +11,7 @@ from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.plays import PLAYS, Play
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.adversaries.territory import Territory
-from iterfilter_checks.instance import Instance
+from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle.examiner import Trial
 
 _STEERED_EVERY = 3

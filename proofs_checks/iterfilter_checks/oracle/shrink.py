@@ -1,6 +1,6 @@
 """Make a failing case as small and as round as it can be while it still fails in the same way."""
 
-from iterfilter_checks.instance import Instance
+from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle import simplify
 from iterfilter_checks.oracle.examiner import CLEAR_EXCESS, Examiner, Trial
 from iterfilter_checks.oracle.simplify import Changes

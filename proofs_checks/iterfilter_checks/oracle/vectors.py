@@ -17,9 +17,9 @@ import iterfilter
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks import allowances
 from iterfilter_checks.adversaries.territory import Territory
-from iterfilter_checks.claim import Claim
-from iterfilter_checks.enclosures.interval import float_above, sqrt
-from iterfilter_checks.instance import Instance
+from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.instance import Instance
+from iterfilter_checks.numerics.interval import float_above, sqrt
 from iterfilter_checks.oracle.cases import VERSION
 from iterfilter_checks.oracle.search import Search
 

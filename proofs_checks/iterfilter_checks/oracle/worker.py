@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from iterfilter.arithmetic import Array
+from iterfilter_checks.model.output import Malformed, Output, part_of
 from iterfilter_checks.oracle.call import Call, CandidateError, Reply, pack, unpack
 from iterfilter_checks.oracle.loading import Parameters, load
-from iterfilter_checks.output import Malformed, Output, part_of
 
 _ORPHAN_SECONDS = 5  # past the limit, the parent would have killed us; if it has not, it is gone
 

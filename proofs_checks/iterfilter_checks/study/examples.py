@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from iterfilter_checks.claim import Claim
-from iterfilter_checks.instance import Instance
+from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.study import alterations
 from iterfilter_checks.study.experiment import Experiment
 

@@ -14,12 +14,12 @@ from iterfilter.arithmetic.float64 import Float64
 from iterfilter.errors import AssumptionViolated, NoMassLeft, TooLarge
 from iterfilter.problem import Problem
 from iterfilter.weights import Iterate
-from iterfilter_checks.claim import Claim
-from iterfilter_checks.enclosures.interval import Rational
-from iterfilter_checks.instance import Instance
 from iterfilter_checks.lemmas.lemma import Lemma
 from iterfilter_checks.lemmas.run import Run
-from iterfilter_checks.output import Output, RecordedStep
+from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.instance import Instance
+from iterfilter_checks.model.output import Output, RecordedStep
+from iterfilter_checks.numerics.interval import Rational
 
 MAX_ENTRIES = 2_000_000  # n · d
 MAX_STEPS = 2_000

@@ -6,8 +6,8 @@ from typing import Any
 import gmpy2
 import jinja2
 
-from iterfilter_checks.enclosures.interval import Real, middle, to_float
 from iterfilter_checks.lemmas import CONFORMANCE
+from iterfilter_checks.numerics.interval import Real, middle, to_float
 from iterfilter_checks.study import wording
 from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
 from iterfilter_checks.study.projection import Projection

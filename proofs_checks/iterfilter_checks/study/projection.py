@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.enclosures.interval import rational, show, to_float
+from iterfilter_checks.numerics.interval import rational, show, to_float
 from iterfilter_checks.study import wording
 from iterfilter_checks.study.walk import Walk, evenly
 

@@ -10,15 +10,15 @@ import numpy as np
 
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.attacks import ATTACKS
-from iterfilter_checks.enclosures.cloud import Tier
-from iterfilter_checks.enclosures.interval import Real, show
 from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.lemmas.scene import Scene
+from iterfilter_checks.numerics.cloud import Tier
+from iterfilter_checks.numerics.interval import Real, show
 from iterfilter_checks.study import wording
 from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
 from iterfilter_checks.study.examples import EXAMPLES
 from iterfilter_checks.study.walk import Line, Moment, Status, Walk
-from iterfilter_checks.tables import text_table
+from iterfilter_checks.text.tables import text_table
 
 MAX_LISTED_POINTS = 20
 MAX_DETAILED_STEPS = 4

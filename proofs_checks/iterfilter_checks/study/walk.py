@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from iterfilter_checks.enclosures.interval import Real, ends, sqrt
 from iterfilter_checks.lemmas import CLAIMS, LEMMAS, PROOF_LINES
 from iterfilter_checks.lemmas import premises as given
 from iterfilter_checks.lemmas.comparison import Outcome
 from iterfilter_checks.lemmas.lemma import Lemma, Premise
 from iterfilter_checks.lemmas.scene import Scene
 from iterfilter_checks.lemmas.verdict import Verdict
+from iterfilter_checks.numerics.interval import Real, ends, sqrt
 from iterfilter_checks.study.experiment import Experiment, Recording
 
 # The links of the argument, which hold all through a proper run. Where one is missing, the conclusion is judged all the

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from iterfilter_checks import Claim, check_run
-from iterfilter_checks.enclosures.interval import to_float
 from iterfilter_checks.lemmas import LEMMAS
+from iterfilter_checks.numerics.interval import to_float
 from tests.checks.lemmas.runs import generic, run_filter
 
 SHOWN = Claim(kind="literal")

@@ -12,7 +12,7 @@ from iterfilter import bounds
 from iterfilter.arithmetic import Array
 from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.adversaries.recipe import Recipe
-from iterfilter_checks.instance import Instance
+from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.study.comparison.estimators import geometric_median, pruned_mean
 
 DIMENSIONS = (2, 4, 8, 16, 32, 64, 128, 256)

@@ -9,9 +9,9 @@ import numpy as np
 
 import iterfilter
 from iterfilter.arithmetic import Array
-from iterfilter_checks.claim import Claim
-from iterfilter_checks.instance import Instance
 from iterfilter_checks.lemmas.judge import check_run
+from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle.campaign import check
 from iterfilter_checks.oracle.candidates import Target
 from iterfilter_checks.oracle.render import finding_summary

@@ -8,8 +8,8 @@ import numpy as np
 from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.enclosures.interval import Rational, Real, between, power_of_two, rational
-from iterfilter_checks.enclosures.vectors import Exact, dot
+from iterfilter_checks.numerics.arrays import Exact, dot
+from iterfilter_checks.numerics.interval import Rational, Real, between, power_of_two, rational
 
 
 class ExactCloud:

@@ -7,7 +7,7 @@ from gmpy2 import mpq
 
 from iterfilter import bounds, validation
 from iterfilter.errors import InvalidParameter
-from iterfilter_checks.enclosures.interval import Rational, Real, rational, smaller, sum_of_roots_squared
+from iterfilter_checks.numerics.interval import Rational, Real, rational, smaller, sum_of_roots_squared
 
 KINDS = ("estimator", "filter", "literal")
 _NEARLY = 1 - mpq(1, 2**40)  # a threshold typed as a float is C* although it may be rounded down

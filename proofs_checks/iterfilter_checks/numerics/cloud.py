@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.enclosures.exact_cloud import ExactCloud
-from iterfilter_checks.enclosures.float_cloud import FloatCloud, Offsets
-from iterfilter_checks.enclosures.interval import Rational, Real
-from iterfilter_checks.enclosures.vectors import Exact
+from iterfilter_checks.numerics.arrays import Exact
+from iterfilter_checks.numerics.exact_cloud import ExactCloud
+from iterfilter_checks.numerics.float_cloud import FloatCloud, Offsets
+from iterfilter_checks.numerics.interval import Rational, Real
 
 MAX_EXACT_ENTRIES = 60_000  # n · d
 MAX_MPMATH_SIDE = 30  # min(n, d)

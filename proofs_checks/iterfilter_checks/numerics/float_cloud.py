@@ -7,8 +7,8 @@ import numpy as np
 from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.enclosures.interval import Interval, Real, power_of_two
-from iterfilter_checks.enclosures.vectors import Ball, dot, gamma, scaled_difference
+from iterfilter_checks.numerics.arrays import Ball, dot, gamma, scaled_difference
+from iterfilter_checks.numerics.interval import Interval, Real, power_of_two
 
 _FLOOR = 2.0**-400  # added to every size that enters a bound, it covers all underflow
 _BLOCK_ROWS = 2048

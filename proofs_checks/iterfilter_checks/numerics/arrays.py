@@ -10,7 +10,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.enclosures.interval import Interval, Rational, Real, between, ends, power_of_two
+from iterfilter_checks.numerics.interval import Interval, Rational, Real, between, ends, power_of_two
 
 U = 2.0**-53
 _TINY = 2.0**-900  # covers every underflow in one operation on entries of moderate size

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iterfilter_checks import Claim, strategies
-from iterfilter_checks.enclosures.cloud import Cloud, Points, Tier
-from iterfilter_checks.enclosures.interval import Interval, ends, float_above, show, sqrt, square, to_float
-from iterfilter_checks.enclosures.vectors import Ball, Exact, dot, exact_sum
+from iterfilter_checks.numerics.arrays import Ball, Exact, dot, exact_sum
+from iterfilter_checks.numerics.cloud import Cloud, Points, Tier
+from iterfilter_checks.numerics.interval import Interval, ends, float_above, show, sqrt, square, to_float
 from tests.seeded import cases
 
 FLOATS = st.floats(allow_nan=False, allow_infinity=False)

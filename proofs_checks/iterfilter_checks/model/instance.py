@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 from iterfilter import validation
 from iterfilter.arithmetic import Array
 from iterfilter.errors import InvalidData, InvalidParameter
-from iterfilter_checks.enclosures.cloud import Cloud, Points, Tier
-from iterfilter_checks.enclosures.interval import Rational, Real, ends, float_above, rational, sqrt
+from iterfilter_checks.numerics.cloud import Cloud, Points, Tier
+from iterfilter_checks.numerics.interval import Rational, Real, ends, float_above, rational, sqrt
 
 LAYOUTS = ("C", "F", "strided")
 

@@ -1,0 +1,1 @@
+"""An instance, what a candidate promises about it, and what the candidate returns."""

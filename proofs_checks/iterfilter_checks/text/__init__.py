@@ -1,0 +1,1 @@
+"""Plain text for people, shared by every layer that prints."""
