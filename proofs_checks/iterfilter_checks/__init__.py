@@ -4,10 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from iterfilter_checks import strategies
-    from iterfilter_checks.audit import audit_mean
-    from iterfilter_checks.lemmas.comparison import Outcome
-    from iterfilter_checks.lemmas.judge import check_run
+    from iterfilter_checks.adversaries import strategies
+    from iterfilter_checks.assessment.audit import audit_mean
+    from iterfilter_checks.assessment.check_run import check_run
+    from iterfilter_checks.checking.comparison import Outcome
     from iterfilter_checks.model.claim import Claim
     from iterfilter_checks.model.instance import Instance
     from iterfilter_checks.oracle.campaign import check
@@ -19,11 +19,11 @@ __all__ = [
     "Command",
     "Instance",
     "Outcome",
+    "adversaries.strategies",
     "audit_mean",
     "check",
     "check_run",
     "conformance_tests",
-    "strategies",
 ]
 
 # Imported on first use, so that a command or a worker does not wait for Hypothesis and pytest.
@@ -31,10 +31,10 @@ _HOMES = {
     "Claim": "model.claim",
     "Command": "oracle.candidates",
     "Instance": "model.instance",
-    "Outcome": "lemmas.comparison",
-    "audit_mean": "audit",
+    "Outcome": "checking.comparison",
+    "audit_mean": "assessment.audit",
     "check": "oracle.campaign",
-    "check_run": "lemmas.judge",
+    "check_run": "assessment.check_run",
     "conformance_tests": "oracle.pytest_items",
 }
 

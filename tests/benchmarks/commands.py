@@ -15,7 +15,7 @@ from iterfilter_checks.oracle.cases import Case
 
 CANDIDATES = """\
 import iterfilter
-from iterfilter_checks.recorded import recorded_filter as literal
+from iterfilter_checks.assessment.recorded import recorded_filter as literal
 def right(X, eta, sigma): return iterfilter.robust_mean(X, eta, sigma).mean
 def plain(X): return X.mean(axis=0)
 def hangs(X, eta, sigma):

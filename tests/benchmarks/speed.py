@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 import iterfilter
 from iterfilter import bounds
 from iterfilter_checks import Claim, Instance, check_run
-from iterfilter_checks.recorded import recorded_filter
+from iterfilter_checks.assessment.recorded import recorded_filter
 
 ETA = 0.1
 SHAPES = (100_000, 100), (10_000, 1_000), (100, 100_000), (100, 10)

@@ -11,8 +11,8 @@ import numpy as np
 
 from iterfilter import bounds, robust_mean
 from iterfilter_checks import Claim, Instance, check_run
+from iterfilter_checks.adversaries.domain import Territory
 from iterfilter_checks.adversaries.plays import PLAYS
-from iterfilter_checks.adversaries.territory import Territory
 
 ETAS = 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.45
 IDS = "theorem", "main-lemma", "score-dominance", "inv", "mass", "iteration-bound"

@@ -9,7 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from iterfilter import AssumptionViolated, InvalidData, InvalidParameter, robust_mean
-from iterfilter_checks import Instance, audit_mean, strategies
+from iterfilter_checks import Instance, audit_mean
+from iterfilter_checks.adversaries import strategies
 from iterfilter_checks.numerics.arrays import dot
 from iterfilter_checks.numerics.cloud import Tier
 

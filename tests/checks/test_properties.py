@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import iterfilter
-from iterfilter_checks import Claim, Instance, Outcome, check_run, strategies
+from iterfilter_checks import Claim, Instance, Outcome, check_run
+from iterfilter_checks.adversaries import strategies
 from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.numerics.arrays import dot
 from iterfilter_checks.numerics.cloud import Tier

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import iterfilter
 from iterfilter.arithmetic.multiprecision import Multiprecision, exact
-from iterfilter_checks import Claim, strategies
+from iterfilter_checks import Claim
+from iterfilter_checks.adversaries import strategies
 from tests.seeded import cases
 
 PRECISE = Multiprecision(60)

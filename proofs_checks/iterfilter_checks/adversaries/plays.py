@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from iterfilter_checks.adversaries.attacks import ATTACKS
+from iterfilter_checks.adversaries.domain import GAUSSIAN_POINTS_PER_DIMENSION, Territory, rounds_exactly
 from iterfilter_checks.adversaries.originals import ORIGINALS, REMOVALS
 from iterfilter_checks.adversaries.recipe import HEADINGS, ORDERS, Recipe
-from iterfilter_checks.adversaries.territory import GAUSSIAN_POINTS_PER_DIMENSION, Territory, rounds_exactly
 
 Range = tuple[float, float]
 

@@ -9,8 +9,8 @@ from numpy.random import Generator
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.adversaries.attacks import ATTACKS, Field
+from iterfilter_checks.adversaries.domain import Territory
 from iterfilter_checks.adversaries.originals import ORIGINALS, REMOVALS
-from iterfilter_checks.adversaries.territory import Territory
 from iterfilter_checks.model.instance import Instance
 
 HEADINGS = ("first-axis", "any-axis", "diagonal", "alternating", "random")

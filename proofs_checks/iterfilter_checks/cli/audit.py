@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from decimal import ROUND_FLOOR
 
 from iterfilter import InvalidParameter
-from iterfilter_checks.audit import Audit, Conclusion, audit_mean
+from iterfilter_checks.assessment.audit import Audit, Conclusion, audit_mean
 from iterfilter_checks.cli import data
 from iterfilter_checks.files.answers import read_vector
 from iterfilter_checks.files.reading import STDIN

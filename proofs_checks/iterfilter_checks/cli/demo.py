@@ -7,8 +7,8 @@ import numpy as np
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.adversaries.recipe import Recipe
+from iterfilter_checks.assessment.check_run import check_run
 from iterfilter_checks.lemmas import CLAIMS, LEMMAS
-from iterfilter_checks.lemmas.judge import check_run
 from iterfilter_checks.oracle.campaign import check
 from iterfilter_checks.oracle.render import finding_summary
 

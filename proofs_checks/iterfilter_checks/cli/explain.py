@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 from iterfilter.errors import InvalidParameter
+from iterfilter_checks.assessment.check_run import require_known
 from iterfilter_checks.cli.numbers import number
 from iterfilter_checks.lemmas import LEMMAS
-from iterfilter_checks.lemmas.judge import require_known
 from iterfilter_checks.study import sources, text
 from iterfilter_checks.study.examples import DEFAULT
 from iterfilter_checks.study.experiment import Experiment

@@ -2,8 +2,8 @@
 
 from types import ModuleType
 
+from iterfilter_checks.checking.lemma import Lemma
 from iterfilter_checks.lemmas import claims, conformance, proof_lines
-from iterfilter_checks.lemmas.lemma import Lemma
 
 
 def _lemmas_in(module: ModuleType) -> dict[str, Lemma]:

@@ -3,13 +3,13 @@
 from gmpy2 import mpq
 
 from iterfilter import bounds
-from iterfilter_checks import allowances
-from iterfilter_checks.lemmas import premises as given
-from iterfilter_checks.lemmas.comparison import Comparison
-from iterfilter_checks.lemmas.hull import decompose
-from iterfilter_checks.lemmas.lemma import Unaffordable, lemma
-from iterfilter_checks.lemmas.scene import Scene
+from iterfilter_checks.checking import allowances
+from iterfilter_checks.checking import premises as given
+from iterfilter_checks.checking.comparison import Comparison
+from iterfilter_checks.checking.lemma import Unaffordable, lemma
+from iterfilter_checks.checking.quantities import Scene
 from iterfilter_checks.numerics.arrays import Exact
+from iterfilter_checks.numerics.hull import decompose
 from iterfilter_checks.numerics.interval import Rational, rational, sum_of_roots_squared, upper
 
 MAX_HULL_POINTS = 500  # the subsets take n² entries

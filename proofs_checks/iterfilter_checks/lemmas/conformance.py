@@ -1,10 +1,10 @@
 """What ties a recorded run to the lecture's algorithm, so that the lemmas speak of it."""
 
-from iterfilter_checks import allowances
-from iterfilter_checks.lemmas import premises as given
-from iterfilter_checks.lemmas.comparison import Comparison
-from iterfilter_checks.lemmas.lemma import lemma
-from iterfilter_checks.lemmas.scene import Scene
+from iterfilter_checks.checking import allowances
+from iterfilter_checks.checking import premises as given
+from iterfilter_checks.checking.comparison import Comparison
+from iterfilter_checks.checking.lemma import lemma
+from iterfilter_checks.checking.quantities import Scene
 from iterfilter_checks.numerics.interval import Rational, Real, larger, rational, sqrt, upper
 
 BREAKDOWN_FACTOR = 100

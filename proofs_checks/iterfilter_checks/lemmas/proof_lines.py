@@ -5,10 +5,10 @@ from collections.abc import Callable
 from gmpy2 import mpq
 
 from iterfilter import bounds
-from iterfilter_checks.lemmas import premises as given
-from iterfilter_checks.lemmas.comparison import Comparison
-from iterfilter_checks.lemmas.lemma import Conclusion, Lemma, Premise, Scope, lemma
-from iterfilter_checks.lemmas.scene import Scene
+from iterfilter_checks.checking import premises as given
+from iterfilter_checks.checking.comparison import Comparison
+from iterfilter_checks.checking.lemma import Conclusion, Lemma, Premise, Scope, lemma
+from iterfilter_checks.checking.quantities import Scene
 from iterfilter_checks.numerics.arrays import dot
 from iterfilter_checks.numerics.cloud import Tier
 from iterfilter_checks.numerics.interval import Real, sqrt, square, sum_of_roots_squared

@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 from iterfilter import validation
 from iterfilter.errors import InvalidParameter
-from iterfilter_checks.lemmas.comparison import Outcome
-from iterfilter_checks.lemmas.judge import require_known
+from iterfilter_checks.assessment.check_run import require_known
+from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.candidates import Target

@@ -1,8 +1,8 @@
 """The checks that the oracle runs, by id, and when each applies."""
 
+from iterfilter_checks.assessment.check_run import demands, kind_of, supplies
+from iterfilter_checks.checking.lemma import Lemma
 from iterfilter_checks.lemmas import CLAIMS, CONFORMANCE
-from iterfilter_checks.lemmas.judge import demands, kind_of, supplies
-from iterfilter_checks.lemmas.lemma import Lemma
 from iterfilter_checks.model.claim import Claim
 
 BEHAVIOUR = {

@@ -9,11 +9,11 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from iterfilter_checks.adversaries.territory import Territory
-from iterfilter_checks.lemmas.comparison import Outcome
-from iterfilter_checks.lemmas.judge import judge
-from iterfilter_checks.lemmas.run import Run
-from iterfilter_checks.lemmas.verdict import Verdict, Verdicts
+from iterfilter_checks.adversaries.domain import Territory
+from iterfilter_checks.assessment.check_run import judge
+from iterfilter_checks.checking.comparison import Outcome
+from iterfilter_checks.checking.run import Run
+from iterfilter_checks.checking.verdict import Verdict, Verdicts
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.model.output import DEPTHS

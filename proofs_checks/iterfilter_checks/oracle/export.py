@@ -4,7 +4,7 @@ import math
 from typing import Any
 from xml.etree import ElementTree
 
-from iterfilter_checks.lemmas.verdict import Verdict
+from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.oracle.findings import Finding
 from iterfilter_checks.oracle.render import finding_text, printable, tally
 from iterfilter_checks.oracle.report import Report, Status

@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 
-from iterfilter_checks.lemmas.verdict import Verdict
+from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.candidates import as_typed
 from iterfilter_checks.oracle.cases import Case

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from iterfilter_checks.lemmas.comparison import Outcome
+from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.model.output import DEPTHS
 from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.examiner import CLEAR_EXCESS, Trial

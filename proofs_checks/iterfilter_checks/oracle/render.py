@@ -8,7 +8,7 @@ from html import escape
 
 import numpy as np
 
-from iterfilter_checks.lemmas.comparison import Outcome
+from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.oracle.findings import Finding
 from iterfilter_checks.oracle.report import CheckResult, Report, Status
 from iterfilter_checks.oracle.reproduction import rows_text

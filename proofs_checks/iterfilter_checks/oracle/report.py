@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from os import PathLike
 
-from iterfilter_checks.lemmas.comparison import Outcome
+from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.oracle.findings import Finding
 

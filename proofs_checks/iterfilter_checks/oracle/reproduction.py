@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from iterfilter_checks.lemmas.verdict import Verdict
+from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import float_above, to_float
 from iterfilter_checks.oracle.candidates import Command, Target

@@ -8,9 +8,9 @@ from random import Random
 from typing import Any
 
 from iterfilter.errors import InvalidParameter
+from iterfilter_checks.adversaries.domain import Territory
 from iterfilter_checks.adversaries.plays import PLAYS, Play
 from iterfilter_checks.adversaries.recipe import Recipe
-from iterfilter_checks.adversaries.territory import Territory
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle.examiner import Trial
 

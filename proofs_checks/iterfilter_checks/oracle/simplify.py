@@ -9,7 +9,7 @@ import numpy as np
 
 from iterfilter.arithmetic import Array
 from iterfilter.errors import IterfilterError
-from iterfilter_checks.adversaries.territory import Territory, rounds_exactly
+from iterfilter_checks.adversaries.domain import Territory, rounds_exactly
 from iterfilter_checks.model.instance import Instance
 
 Changes = dict[str, Any]

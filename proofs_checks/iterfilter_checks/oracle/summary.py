@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from iterfilter_checks.lemmas.comparison import Outcome
-from iterfilter_checks.lemmas.judge import supplies
+from iterfilter_checks.assessment.check_run import supplies
+from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.candidates import Command
 from iterfilter_checks.oracle.examiner import Examiner

@@ -15,8 +15,8 @@ from gmpy2 import mpq
 
 import iterfilter
 from iterfilter.errors import InvalidParameter
-from iterfilter_checks import allowances
-from iterfilter_checks.adversaries.territory import Territory
+from iterfilter_checks.adversaries.domain import Territory
+from iterfilter_checks.checking import allowances
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import float_above, sqrt

@@ -4,11 +4,11 @@ import numpy as np
 
 from iterfilter.arithmetic import Array
 from iterfilter.weights import Iterate
+from iterfilter_checks.checking import premises as given
+from iterfilter_checks.checking.comparison import Comparison
+from iterfilter_checks.checking.lemma import lemma
+from iterfilter_checks.checking.quantities import Scene
 from iterfilter_checks.lemmas import LEMMAS
-from iterfilter_checks.lemmas import premises as given
-from iterfilter_checks.lemmas.comparison import Comparison
-from iterfilter_checks.lemmas.lemma import lemma
-from iterfilter_checks.lemmas.scene import Scene
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.study.experiment import Update
 

@@ -14,8 +14,8 @@ from iterfilter.arithmetic.float64 import Float64
 from iterfilter.errors import AssumptionViolated, NoMassLeft, TooLarge
 from iterfilter.problem import Problem
 from iterfilter.weights import Iterate
-from iterfilter_checks.lemmas.lemma import Lemma
-from iterfilter_checks.lemmas.run import Run
+from iterfilter_checks.checking.lemma import Lemma
+from iterfilter_checks.checking.run import Run
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.model.output import Output, RecordedStep

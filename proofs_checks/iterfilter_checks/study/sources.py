@@ -8,7 +8,7 @@ from iterfilter import validation
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.adversaries.recipe import Recipe
-from iterfilter_checks.lemmas.judge import require_known
+from iterfilter_checks.assessment.check_run import require_known
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.oracle.cases import Case
 from iterfilter_checks.oracle.render import printable

@@ -10,8 +10,8 @@ import numpy as np
 
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.attacks import ATTACKS
+from iterfilter_checks.checking.quantities import Scene
 from iterfilter_checks.lemmas import LEMMAS
-from iterfilter_checks.lemmas.scene import Scene
 from iterfilter_checks.numerics.cloud import Tier
 from iterfilter_checks.numerics.interval import Real, show
 from iterfilter_checks.study import wording

@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from iterfilter_checks.checking import premises as given
+from iterfilter_checks.checking.comparison import Outcome
+from iterfilter_checks.checking.lemma import Lemma, Premise
+from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.lemmas import CLAIMS, LEMMAS, PROOF_LINES
-from iterfilter_checks.lemmas import premises as given
-from iterfilter_checks.lemmas.comparison import Outcome
-from iterfilter_checks.lemmas.lemma import Lemma, Premise
-from iterfilter_checks.lemmas.scene import Scene
-from iterfilter_checks.lemmas.verdict import Verdict
 from iterfilter_checks.numerics.interval import Real, ends, sqrt
 from iterfilter_checks.study.experiment import Experiment, Recording
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from iterfilter_checks.lemmas import premises as given
-from iterfilter_checks.lemmas.comparison import Comparison, Outcome
-from iterfilter_checks.lemmas.lemma import Lemma
+from iterfilter_checks.checking import premises as given
+from iterfilter_checks.checking.comparison import Comparison, Outcome
+from iterfilter_checks.checking.lemma import Lemma
 from iterfilter_checks.numerics.interval import Real, ends, middle, show
 from iterfilter_checks.study.walk import Line, Moment, Status, Walk
 

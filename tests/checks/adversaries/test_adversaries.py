@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 
 from iterfilter import InvalidData, InvalidParameter, robust_mean
-from iterfilter_checks import Claim, Instance, strategies
+from iterfilter_checks import Claim, Instance
+from iterfilter_checks.adversaries import strategies
 from iterfilter_checks.adversaries.attacks import ATTACKS
+from iterfilter_checks.adversaries.domain import Territory
 from iterfilter_checks.adversaries.originals import ORIGINALS
 from iterfilter_checks.adversaries.recipe import HEADINGS, Recipe
-from iterfilter_checks.adversaries.territory import Territory
 from iterfilter_checks.oracle.search import Search
 from tests.seeded import cases
 

@@ -5,9 +5,9 @@ import pytest
 from gmpy2 import mpq
 
 from iterfilter_checks import Claim, Instance, Outcome, check_run
+from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.run import State
 from iterfilter_checks.lemmas import LEMMAS, claims
-from iterfilter_checks.lemmas.run import State
-from iterfilter_checks.lemmas.scene import Scene
 from iterfilter_checks.numerics.exact_cloud import ExactCloud
 from iterfilter_checks.numerics.float_cloud import FloatCloud
 from tests.checks.lemmas.runs import generic, run_filter, violated

@@ -10,9 +10,9 @@ from gmpy2 import mpq
 
 import iterfilter
 from iterfilter_checks import Claim, Instance, Outcome, check_run
-from iterfilter_checks.lemmas.comparison import Comparison
-from iterfilter_checks.lemmas.judge import PREMISES
-from iterfilter_checks.lemmas.scene import Scene
+from iterfilter_checks.assessment.check_run import PREMISES
+from iterfilter_checks.checking.comparison import Comparison
+from iterfilter_checks.checking.quantities import Scene
 from iterfilter_checks.numerics.interval import Interval, to_float
 from tests.checks.lemmas.runs import generic, run_filter, violated
 

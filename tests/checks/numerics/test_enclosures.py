@@ -8,7 +8,8 @@ from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iterfilter_checks import Claim, strategies
+from iterfilter_checks import Claim
+from iterfilter_checks.adversaries import strategies
 from iterfilter_checks.numerics.arrays import Ball, Exact, dot, exact_sum
 from iterfilter_checks.numerics.cloud import Cloud, Points, Tier
 from iterfilter_checks.numerics.interval import Interval, ends, float_above, show, sqrt, square, to_float

@@ -9,7 +9,7 @@ import numpy as np
 
 import iterfilter
 from iterfilter.arithmetic import Array
-from iterfilter_checks.lemmas.judge import check_run
+from iterfilter_checks.assessment.check_run import check_run
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle.campaign import check

@@ -9,8 +9,8 @@ import numpy as np
 from gmpy2 import mpq
 
 from iterfilter import bounds
-from iterfilter_checks import allowances
-from iterfilter_checks.allowances import LARGEST_SHARE, Precision
+from iterfilter_checks.checking import allowances
+from iterfilter_checks.checking.allowances import LARGEST_SHARE, Precision
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import lower, to_float

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from iterfilter import AssumptionViolated, InvalidData, InvalidParameter, Step, bounds, robust_mean, validation
 from iterfilter.arithmetic import Array
-from iterfilter_checks.allowances import LARGEST_SHARE, Precision
+from iterfilter_checks.checking.allowances import LARGEST_SHARE, Precision
 from iterfilter_checks.numerics.arrays import Exact, Vector, dot, exact_sum
 from iterfilter_checks.numerics.cloud import Cloud, Points, Tier
 from iterfilter_checks.numerics.interval import Rational, Real, float_above, lower, rational, sqrt, to_float, upper

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from iterfilter_checks.lemmas.comparison import Comparison, Outcome
-from iterfilter_checks.lemmas.scene import Scene
-from iterfilter_checks.lemmas.verdict import Verdict
+from iterfilter_checks.checking.comparison import Comparison, Outcome
+from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.numerics.cloud import Tier
 
 Conclusion: TypeAlias = Callable[[Scene], Comparison | Sequence[Comparison]]

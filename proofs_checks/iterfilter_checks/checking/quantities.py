@@ -6,8 +6,8 @@ import numpy as np
 from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks import allowances
-from iterfilter_checks.lemmas.run import State
+from iterfilter_checks.checking import allowances
+from iterfilter_checks.checking.run import State
 from iterfilter_checks.numerics.arrays import Vector, dot
 from iterfilter_checks.numerics.cloud import Tier
 from iterfilter_checks.numerics.interval import Rational, Real, between, lower, sqrt, square, upper

@@ -7,7 +7,7 @@ from typing import Literal
 
 from gmpy2 import mpq
 
-from iterfilter_checks.allowances import LARGEST_SHARE
+from iterfilter_checks.checking.allowances import LARGEST_SHARE
 from iterfilter_checks.numerics.interval import Rational, Real, ends, lower, show, sqrt, to_float, upper
 
 _AGREEMENT = mpq(1, 10**6)  # the loosest enclosures in which an identity on large data counts as holding

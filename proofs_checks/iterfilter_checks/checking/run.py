@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from iterfilter import bounds
 from iterfilter.arithmetic import Array
-from iterfilter_checks.allowances import Precision
+from iterfilter_checks.checking.allowances import Precision
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.model.output import Output, RecordedStep

@@ -10,17 +10,17 @@ from gmpy2 import mpq
 
 from iterfilter import validation
 from iterfilter.errors import InvalidParameter
+from iterfilter_checks.assessment.recorded import recorded_filter
+from iterfilter_checks.checking.comparison import Outcome
+from iterfilter_checks.checking.lemma import Lemma
+from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.run import Run
+from iterfilter_checks.checking.verdict import Verdict, Verdicts
 from iterfilter_checks.lemmas import LEMMAS
-from iterfilter_checks.lemmas.comparison import Outcome
-from iterfilter_checks.lemmas.lemma import Lemma
-from iterfilter_checks.lemmas.run import Run
-from iterfilter_checks.lemmas.scene import Scene
-from iterfilter_checks.lemmas.verdict import Verdict, Verdicts
 from iterfilter_checks.model.claim import KINDS, Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.model.output import DEPTHS, Malformed, Output
 from iterfilter_checks.numerics.interval import lower
-from iterfilter_checks.recorded import recorded_filter
 
 PREMISES = {premise.id: premise for lemma in LEMMAS.values() for premise in lemma.premises if premise.optional}
 

@@ -1,9 +1,9 @@
 """The hypotheses that the claims share."""
 
 from iterfilter import bounds
-from iterfilter_checks.lemmas.comparison import Comparison
-from iterfilter_checks.lemmas.lemma import Premise
-from iterfilter_checks.lemmas.scene import Scene
+from iterfilter_checks.checking.comparison import Comparison
+from iterfilter_checks.checking.lemma import Premise
+from iterfilter_checks.checking.quantities import Scene
 
 
 def _less(left: object, right: object) -> bool | None:

@@ -9,9 +9,9 @@ from hypothesis.extra.numpy import arrays
 
 from iterfilter.arithmetic import Array
 from iterfilter.errors import InvalidParameter
+from iterfilter_checks.adversaries.domain import Territory
 from iterfilter_checks.adversaries.plays import PLAYS
-from iterfilter_checks.adversaries.territory import Territory
-from iterfilter_checks.lemmas.verdict import Verdict
+from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 

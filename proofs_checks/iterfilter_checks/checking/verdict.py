@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from iterfilter_checks.lemmas.comparison import Comparison, Outcome
+from iterfilter_checks.checking.comparison import Comparison, Outcome
 from iterfilter_checks.numerics.interval import to_float
 from iterfilter_checks.text.tables import html_table, text_table
 

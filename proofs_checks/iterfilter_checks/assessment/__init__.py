@@ -1,0 +1,1 @@
+"""Judge one answer: with its ground truth (`check_run`) or without (`audit_mean`)."""

@@ -1,0 +1,1 @@
+"""What a lemma is, and how it is judged on a recorded run."""
