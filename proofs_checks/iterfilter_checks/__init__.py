@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from iterfilter_checks.model.claim import Claim
     from iterfilter_checks.model.instance import Instance
     from iterfilter_checks.oracle.campaign import check
-    from iterfilter_checks.oracle.candidates import Command
+    from iterfilter_checks.oracle.candidates.candidate import Command
     from iterfilter_checks.oracle.pytest_items import conformance_tests
 
 __all__ = [
@@ -29,7 +29,7 @@ __all__ = [
 # Imported on first use, so that a command or a worker does not wait for Hypothesis and pytest.
 _HOMES = {
     "Claim": "model.claim",
-    "Command": "oracle.candidates",
+    "Command": "oracle.candidates.candidate",
     "Instance": "model.instance",
     "Outcome": "checking.comparison",
     "audit_mean": "assessment.audit",

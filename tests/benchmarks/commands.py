@@ -11,7 +11,7 @@ import numpy as np
 
 import iterfilter
 from iterfilter_checks import Instance, audit_mean, check_run
-from iterfilter_checks.oracle.cases import Case
+from iterfilter_checks.files.cases import Case
 
 CANDIDATES = """\
 import iterfilter

@@ -5,12 +5,12 @@ import json
 from pathlib import Path
 
 from iterfilter_checks.cli import options
+from iterfilter_checks.files.cases import CASE_DIRECTORY, read_known_failures
 from iterfilter_checks.model.claim import Claim
-from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.campaign import DEEP_CALLS, DEFAULT_CALLS, check
-from iterfilter_checks.oracle.cases import CASE_DIRECTORY, read_known_failures
-from iterfilter_checks.oracle.export import report_json, report_junit
-from iterfilter_checks.oracle.render import report_text
+from iterfilter_checks.oracle.reporting.export import report_json, report_junit
+from iterfilter_checks.oracle.reporting.render import report_text
+from iterfilter_checks.oracle.trials import catalogue
 from iterfilter_checks.text.tables import text_table
 
 

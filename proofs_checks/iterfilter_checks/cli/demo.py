@@ -10,7 +10,7 @@ from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.assessment.check_run import check_run
 from iterfilter_checks.lemmas import CLAIMS, LEMMAS
 from iterfilter_checks.oracle.campaign import check
-from iterfilter_checks.oracle.render import finding_summary
+from iterfilter_checks.oracle.reporting.render import finding_summary
 
 
 def uncentred_filter(X: Array, eta: float, sigma: float) -> Array:

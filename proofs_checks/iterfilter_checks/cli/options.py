@@ -7,8 +7,8 @@ from typing import Any
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.cli.numbers import fraction
 from iterfilter_checks.model.claim import Claim
-from iterfilter_checks.oracle.candidates import Command, Target
-from iterfilter_checks.oracle.patience import DEFAULT_SECONDS
+from iterfilter_checks.oracle.candidates.candidate import Command, Target
+from iterfilter_checks.oracle.trials.time_limits import DEFAULT_SECONDS
 
 
 def add_candidate(parser: argparse.ArgumentParser) -> None:

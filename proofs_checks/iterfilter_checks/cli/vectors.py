@@ -2,7 +2,7 @@
 
 import argparse
 
-from iterfilter_checks.oracle.vectors import DEFAULT_COUNT, write_vectors
+from iterfilter_checks.oracle.known_answers import DEFAULT_COUNT, write_vectors
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

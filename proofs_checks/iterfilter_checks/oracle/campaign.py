@@ -13,15 +13,15 @@ from iterfilter.errors import InvalidParameter
 from iterfilter_checks.assessment.check_run import require_known
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.model.claim import Claim
-from iterfilter_checks.oracle import catalogue
-from iterfilter_checks.oracle.candidates import Target
-from iterfilter_checks.oracle.examiner import Examiner, candidate_for
-from iterfilter_checks.oracle.findings import LEAST_CALLS, Finding, investigate
-from iterfilter_checks.oracle.ledger import Ledger
-from iterfilter_checks.oracle.patience import DEFAULT_SECONDS
-from iterfilter_checks.oracle.report import Report
-from iterfilter_checks.oracle.search import Search
-from iterfilter_checks.oracle.summary import check_result, notes_on
+from iterfilter_checks.oracle.candidates.candidate import Target
+from iterfilter_checks.oracle.diagnosis.findings import LEAST_CALLS, Finding, investigate
+from iterfilter_checks.oracle.reporting.report import Report
+from iterfilter_checks.oracle.reporting.summary import check_result, notes_on
+from iterfilter_checks.oracle.search.search import Search
+from iterfilter_checks.oracle.trials import catalogue
+from iterfilter_checks.oracle.trials.examiner import Examiner, candidate_for
+from iterfilter_checks.oracle.trials.tally import Ledger
+from iterfilter_checks.oracle.trials.time_limits import DEFAULT_SECONDS
 
 DEFAULT_CALLS = 2_000
 DEEP_CALLS = 20_000

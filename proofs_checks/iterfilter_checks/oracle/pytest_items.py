@@ -7,13 +7,13 @@ from typing import Any
 import pytest
 
 from iterfilter.errors import IterfilterError
+from iterfilter_checks.files.cases import CASE_DIRECTORY
 from iterfilter_checks.model.claim import Claim
-from iterfilter_checks.oracle import catalogue
 from iterfilter_checks.oracle.campaign import check, validated_known_failures
-from iterfilter_checks.oracle.candidates import Target
-from iterfilter_checks.oracle.cases import CASE_DIRECTORY
-from iterfilter_checks.oracle.render import finding_text, printable, tally
-from iterfilter_checks.oracle.report import Report, Status
+from iterfilter_checks.oracle.candidates.candidate import Target
+from iterfilter_checks.oracle.reporting.render import finding_text, printable, tally
+from iterfilter_checks.oracle.reporting.report import Report, Status
+from iterfilter_checks.oracle.trials import catalogue
 
 
 def conformance_tests(

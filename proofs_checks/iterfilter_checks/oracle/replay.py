@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from iterfilter.errors import InvalidData
+from iterfilter_checks.files.cases import Case
 from iterfilter_checks.oracle.campaign import validated_seconds
-from iterfilter_checks.oracle.candidates import Target
-from iterfilter_checks.oracle.cases import Case
-from iterfilter_checks.oracle.examiner import Examiner, Trial, candidate_for
-from iterfilter_checks.oracle.patience import DEFAULT_SECONDS
+from iterfilter_checks.oracle.candidates.candidate import Target
+from iterfilter_checks.oracle.trials.examiner import Examiner, Trial, candidate_for
+from iterfilter_checks.oracle.trials.time_limits import DEFAULT_SECONDS
 
 _SEEDS = 100  # for a case that failed only on some: a candidate's own generator cannot be rewound
 

@@ -9,9 +9,9 @@ from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.assessment.check_run import require_known
+from iterfilter_checks.files.cases import Case
 from iterfilter_checks.model.claim import Claim
-from iterfilter_checks.oracle.cases import Case
-from iterfilter_checks.oracle.render import printable
+from iterfilter_checks.oracle.reporting.render import printable
 from iterfilter_checks.study.examples import EXAMPLES
 from iterfilter_checks.study.experiment import Experiment, require_size
 

@@ -12,7 +12,7 @@ from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.adversaries.domain import Territory
 from iterfilter_checks.adversaries.originals import ORIGINALS
 from iterfilter_checks.adversaries.recipe import HEADINGS, Recipe
-from iterfilter_checks.oracle.search import Search
+from iterfilter_checks.oracle.search.search import Search
 from tests.seeded import cases
 
 

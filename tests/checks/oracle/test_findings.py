@@ -9,10 +9,10 @@ import pytest
 from iterfilter import InvalidParameter, robust_mean
 from iterfilter_checks import Claim, check
 from iterfilter_checks.assessment.recorded import recorded_filter
-from iterfilter_checks.oracle.cases import Case
-from iterfilter_checks.oracle.export import report_json
+from iterfilter_checks.files.cases import Case
 from iterfilter_checks.oracle.replay import replay
-from iterfilter_checks.oracle.report import Status
+from iterfilter_checks.oracle.reporting.export import report_json
+from iterfilter_checks.oracle.reporting.report import Status
 from tests.planted.base import Filter, candidate, variant
 from tests.planted.correct import CORRECT
 from tests.planted.faults import FAULTS as PLANTED

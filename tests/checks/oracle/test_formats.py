@@ -12,10 +12,10 @@ import pytest
 
 from iterfilter import InvalidData, InvalidParameter, TooLarge
 from iterfilter_checks import Claim, Command, check
-from iterfilter_checks.oracle import cases
-from iterfilter_checks.oracle.call import CandidateError
-from iterfilter_checks.oracle.export import report_json
-from iterfilter_checks.oracle.vectors import write_vectors
+from iterfilter_checks.files import cases
+from iterfilter_checks.oracle.candidates.call import CandidateError
+from iterfilter_checks.oracle.known_answers import write_vectors
+from iterfilter_checks.oracle.reporting.export import report_json
 from tests.planted.correct import CORRECT
 from tests.planted.faults import FAULTS
 

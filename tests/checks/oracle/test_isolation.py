@@ -14,7 +14,7 @@ import pytest
 
 from iterfilter import robust_mean
 from iterfilter_checks import Claim, Outcome, check
-from iterfilter_checks.oracle.call import CandidateError
+from iterfilter_checks.oracle.candidates.call import CandidateError
 
 QUICK = {"claim": Claim(max_n=40, max_d=4), "calls": 150}
 UNPICKLABLE = threading.Lock()

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from iterfilter_checks.cli import main
-from iterfilter_checks.oracle.call import CandidateError
+from iterfilter_checks.oracle.candidates.call import CandidateError
 from iterfilter_checks.study.exercises import answer
 from iterfilter_checks.study.exercises.catalogue import EXERCISES
 from tests.manual import ROOT, blocks

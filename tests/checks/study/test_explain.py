@@ -8,8 +8,8 @@ import pytest
 from iterfilter_checks import Claim, Instance, check_run
 from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.cli import main
+from iterfilter_checks.files.cases import Case
 from iterfilter_checks.lemmas import LEMMAS, PROOF_LINES
-from iterfilter_checks.oracle.cases import Case
 from iterfilter_checks.study import experiment, sources
 from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
 from iterfilter_checks.study.examples import EXAMPLES

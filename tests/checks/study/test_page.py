@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from iterfilter_checks import Instance
-from iterfilter_checks.oracle.cases import Case
+from iterfilter_checks.files.cases import Case
 from iterfilter_checks.study import sources
 from iterfilter_checks.study.examples import DEFAULT, EXAMPLES
 from iterfilter_checks.study.experiment import Experiment

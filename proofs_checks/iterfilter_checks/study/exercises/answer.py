@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.oracle.call import CandidateError
-from iterfilter_checks.oracle.loading import load
-from iterfilter_checks.oracle.worker import Alarm, OutOfTime, describe
+from iterfilter_checks.oracle.candidates.call import CandidateError
+from iterfilter_checks.oracle.candidates.loading import load
+from iterfilter_checks.oracle.candidates.worker import Alarm, OutOfTime, describe
 
 LOAD_SECONDS = 60
 CALL_SECONDS = 2.0

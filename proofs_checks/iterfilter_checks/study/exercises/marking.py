@@ -13,9 +13,9 @@ from iterfilter_checks.assessment.check_run import check_run
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle.campaign import check
-from iterfilter_checks.oracle.candidates import Target
-from iterfilter_checks.oracle.render import finding_summary
-from iterfilter_checks.oracle.report import Report, Status
+from iterfilter_checks.oracle.candidates.candidate import Target
+from iterfilter_checks.oracle.reporting.render import finding_summary
+from iterfilter_checks.oracle.reporting.report import Report, Status
 from iterfilter_checks.study.exercises import frame
 from iterfilter_checks.study.exercises.answer import Answer, Wrong
 

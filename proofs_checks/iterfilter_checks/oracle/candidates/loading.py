@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from iterfilter_checks.oracle.call import ARGUMENTS, CandidateError
+from iterfilter_checks.oracle.candidates.call import ARGUMENTS, CandidateError
 
 _USUAL_MEANING = {
     "eps": "eta", "epsilon": "eta", "contamination": "eta", "alpha": "eta", "frac": "eta",

@@ -9,9 +9,9 @@ from html import escape
 import numpy as np
 
 from iterfilter_checks.checking.comparison import Outcome
-from iterfilter_checks.oracle.findings import Finding
-from iterfilter_checks.oracle.report import CheckResult, Report, Status
-from iterfilter_checks.oracle.reproduction import rows_text
+from iterfilter_checks.oracle.diagnosis.findings import Finding
+from iterfilter_checks.oracle.diagnosis.reproduction import rows_text
+from iterfilter_checks.oracle.reporting.report import CheckResult, Report, Status
 from iterfilter_checks.text.tables import html_table, text_table
 
 _SHOWN_ENTRIES = 40

@@ -8,10 +8,10 @@ from typing import Any
 
 import cloudpickle
 
-from iterfilter_checks.oracle.call import Call, CandidateError, Reply, pack, unpack
-from iterfilter_checks.oracle.candidates import GRACE_SECONDS, Candidate
-from iterfilter_checks.oracle.child import Child, Died
-from iterfilter_checks.oracle.loading import Parameters
+from iterfilter_checks.oracle.candidates.call import Call, CandidateError, Reply, pack, unpack
+from iterfilter_checks.oracle.candidates.candidate import GRACE_SECONDS, Candidate
+from iterfilter_checks.oracle.candidates.child import Child, Died
+from iterfilter_checks.oracle.candidates.loading import Parameters
 
 _LOAD_SECONDS = 120
 
@@ -25,7 +25,9 @@ class PythonCandidate(Candidate):
         problems = []
         for source in self._sources():
             # -P keeps a user's numpy.py or random.py in the working directory from shadowing the real one.
-            child = self._spawn([sys.executable, "-P", "-m", "iterfilter_checks.oracle.worker"], private_pipe=True)
+            child = self._spawn(
+                [sys.executable, "-P", "-m", "iterfilter_checks.oracle.candidates.worker"], private_pipe=True
+            )
             greeting = pack((self.name, source, sys.path, _LOAD_SECONDS))
             try:
                 answer = unpack(next(child.ask(greeting, _LOAD_SECONDS)))

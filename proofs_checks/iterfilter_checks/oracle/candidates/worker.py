@@ -15,8 +15,8 @@ import numpy as np
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.model.output import Malformed, Output, part_of
-from iterfilter_checks.oracle.call import Call, CandidateError, Reply, pack, unpack
-from iterfilter_checks.oracle.loading import Parameters, load
+from iterfilter_checks.oracle.candidates.call import Call, CandidateError, Reply, pack, unpack
+from iterfilter_checks.oracle.candidates.loading import Parameters, load
 
 _ORPHAN_SECONDS = 5  # past the limit, the parent would have killed us; if it has not, it is gone
 

@@ -5,9 +5,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from iterfilter_checks.checking.verdict import Verdict
-from iterfilter_checks.oracle.findings import Finding
-from iterfilter_checks.oracle.render import finding_text, printable, tally
-from iterfilter_checks.oracle.report import Report, Status
+from iterfilter_checks.oracle.diagnosis.findings import Finding
+from iterfilter_checks.oracle.reporting.render import finding_text, printable, tally
+from iterfilter_checks.oracle.reporting.report import Report, Status
 
 _JUNIT_TAGS = {Status.VIOLATED: "failure", Status.UNJUDGED: "error", Status.KNOWN: "skipped", Status.NOT_RUN: "skipped"}
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.model.output import DEPTHS
-from iterfilter_checks.oracle import catalogue
-from iterfilter_checks.oracle.examiner import CLEAR_EXCESS, Trial
+from iterfilter_checks.oracle.trials import catalogue
+from iterfilter_checks.oracle.trials.examiner import CLEAR_EXCESS, Trial
 
 # A case counts under the last of these that any of its steps had.
 _PRECEDENCE = Outcome.PREMISE_NOT_MET, Outcome.UNDECIDED, Outcome.HOLDS, Outcome.WITHIN_ROUNDING, Outcome.VIOLATED

@@ -9,6 +9,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from iterfilter_checks.adversaries import variants
 from iterfilter_checks.adversaries.domain import Territory
 from iterfilter_checks.assessment.check_run import judge
 from iterfilter_checks.checking.comparison import Outcome
@@ -18,12 +19,12 @@ from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.model.output import DEPTHS
 from iterfilter_checks.numerics.interval import float_above
-from iterfilter_checks.oracle import catalogue, simplify
-from iterfilter_checks.oracle.call import Call, CandidateError, Reply
-from iterfilter_checks.oracle.candidates import Candidate, Command, Target
-from iterfilter_checks.oracle.command_candidate import CommandCandidate
-from iterfilter_checks.oracle.patience import RETRY_FACTOR, Patience
-from iterfilter_checks.oracle.python_candidate import PythonCandidate
+from iterfilter_checks.oracle.candidates.call import Call, CandidateError, Reply
+from iterfilter_checks.oracle.candidates.candidate import Candidate, Command, Target
+from iterfilter_checks.oracle.candidates.command import CommandCandidate
+from iterfilter_checks.oracle.candidates.function import PythonCandidate
+from iterfilter_checks.oracle.trials import catalogue
+from iterfilter_checks.oracle.trials.time_limits import RETRY_FACTOR, Patience
 
 CLEAR_EXCESS = 1.15  # a counterexample that barely fails convinces nobody
 _NEVER_TOO_LARGE = 2_000  # n · d
@@ -119,7 +120,7 @@ class Examiner:
         """Whether the time on parts of a large instance grows smoothly toward the limit. A hang is a cliff."""
         before = took = math.inf
         for share in (1 / 16, 1 / 8, 1 / 4, 1 / 2) if instance.X.size > _NEVER_TOO_LARGE else ():
-            part = simplify.variant(instance, simplify.thinned(instance, share), self.territory)
+            part = variants.variant(instance, variants.thinned(instance, share), self.territory)
             if part and self.calls < self.most_calls:
                 self.candidate.start()
                 started = time.monotonic()

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Mapping
 
 from iterfilter_checks.assessment.check_run import supplies
 from iterfilter_checks.checking.comparison import Outcome
-from iterfilter_checks.oracle import catalogue
-from iterfilter_checks.oracle.candidates import Command
-from iterfilter_checks.oracle.examiner import Examiner
-from iterfilter_checks.oracle.ledger import Ledger
-from iterfilter_checks.oracle.report import CheckResult, Status
+from iterfilter_checks.oracle.candidates.candidate import Command
+from iterfilter_checks.oracle.reporting.report import CheckResult, Status
+from iterfilter_checks.oracle.trials import catalogue
+from iterfilter_checks.oracle.trials.examiner import Examiner
+from iterfilter_checks.oracle.trials.tally import Ledger
 
 
 def check_result(

@@ -11,11 +11,11 @@ import numpy as np
 from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import float_above, to_float
-from iterfilter_checks.oracle.candidates import Command, Target
-from iterfilter_checks.oracle.catalogue import PROMISED
-from iterfilter_checks.oracle.command_candidate import PROTOCOL_VERSION
-from iterfilter_checks.oracle.examiner import Examiner, Trial
-from iterfilter_checks.oracle.loading import import_root, split
+from iterfilter_checks.oracle.candidates.candidate import Command, Target
+from iterfilter_checks.oracle.candidates.command import PROTOCOL_VERSION
+from iterfilter_checks.oracle.candidates.loading import import_root, split
+from iterfilter_checks.oracle.trials.catalogue import PROMISED
+from iterfilter_checks.oracle.trials.examiner import Examiner, Trial
 
 _LAYOUTS = {"C": "", "F": "X = np.asfortranarray(X)", "strided": "X = X.repeat(2, 0).repeat(2, 1)[::2, ::2]"}
 _COVARIANCE = "np.atleast_2d(np.cov(X[w > 0].T, aweights=w[w > 0], bias=True))"

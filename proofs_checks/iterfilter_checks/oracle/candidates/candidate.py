@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
-from iterfilter_checks.oracle.call import WORKER_VARIABLE, Call, CandidateError, Reply
-from iterfilter_checks.oracle.child import Chatter, Child, Died
-from iterfilter_checks.oracle.loading import Parameters
+from iterfilter_checks.oracle.candidates.call import WORKER_VARIABLE, Call, CandidateError, Reply
+from iterfilter_checks.oracle.candidates.child import Chatter, Child, Died
+from iterfilter_checks.oracle.candidates.loading import Parameters
 
 GRACE_SECONDS = 0.5  # for a worker to interrupt the candidate itself, or for a command to start
 

@@ -12,7 +12,7 @@ from iterfilter_checks.adversaries.domain import Territory
 from iterfilter_checks.adversaries.plays import PLAYS, Play
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.model.instance import Instance
-from iterfilter_checks.oracle.examiner import Trial
+from iterfilter_checks.oracle.trials.examiner import Trial
 
 _STEERED_EVERY = 3
 _STEER_TOWARD = ("theorem", "stopping-rule", "inv")

@@ -5,10 +5,10 @@ import json
 from typing import Any
 
 from iterfilter_checks.model.output import Malformed, Output
-from iterfilter_checks.oracle.call import ARGUMENTS, Call, CandidateError, Reply
-from iterfilter_checks.oracle.candidates import GRACE_SECONDS, Candidate, Command
-from iterfilter_checks.oracle.child import Child, Died
-from iterfilter_checks.oracle.loading import Parameters
+from iterfilter_checks.oracle.candidates.call import ARGUMENTS, Call, CandidateError, Reply
+from iterfilter_checks.oracle.candidates.candidate import GRACE_SECONDS, Candidate, Command
+from iterfilter_checks.oracle.candidates.child import Child, Died
+from iterfilter_checks.oracle.candidates.loading import Parameters
 
 PROTOCOL_VERSION = 1
 _MOST_DEATHS = 8  # a command that has died this often and never answered is not a candidate

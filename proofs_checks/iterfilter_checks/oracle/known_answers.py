@@ -17,11 +17,11 @@ import iterfilter
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.domain import Territory
 from iterfilter_checks.checking import allowances
+from iterfilter_checks.files.cases import VERSION
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import float_above, sqrt
-from iterfilter_checks.oracle.cases import VERSION
-from iterfilter_checks.oracle.search import Search
+from iterfilter_checks.oracle.search.search import Search
 
 DEFAULT_COUNT, MAX_COUNT = 200, 20_000
 _TERRITORY = Territory(Claim(max_n=150, max_d=80))

@@ -7,7 +7,7 @@ from os import PathLike
 
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.model.claim import Claim
-from iterfilter_checks.oracle.findings import Finding
+from iterfilter_checks.oracle.diagnosis.findings import Finding
 
 
 class Status(StrEnum):
@@ -67,13 +67,13 @@ class Report:
             finding.save(directory)
 
     def __str__(self) -> str:
-        from iterfilter_checks.oracle.render import report_text
+        from iterfilter_checks.oracle.reporting.render import report_text
 
         return report_text(self)
 
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        from iterfilter_checks.oracle.render import report_html
+        from iterfilter_checks.oracle.reporting.render import report_html
 
         return report_html(self)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from iterfilter_checks.oracle import simplify
-from iterfilter_checks.oracle.ledger import Failures
-from iterfilter_checks.oracle.shrink import Prober
+from iterfilter_checks.adversaries import variants
+from iterfilter_checks.oracle.diagnosis.shrink import Prober
+from iterfilter_checks.oracle.trials.tally import Failures
 
 _HIGH_DIMENSION, _MANY_POINTS = 12, 300
 _MOST = 0.7  # shrinking leads to η = 0 and to equal points anyway, so those hints go by all the failures
@@ -47,7 +47,7 @@ def _about_the_output(prober: Prober) -> Iterator[str]:
 def _about_the_input(prober: Prober, failures: Failures) -> Iterator[str]:
     trial, instance = prober.best, prober.best.instance
 
-    def cured_by(changes: simplify.Changes) -> bool:
+    def cured_by(changes: variants.Changes) -> bool:
         other = prober.variant(changes)
         return other is not None and not prober.run(other, trial.seed).verdicts.violations
 
@@ -58,11 +58,11 @@ def _about_the_input(prober: Prober, failures: Failures) -> Iterator[str]:
     elif instance.layout != "C" and cured_by({"layout": "C"}):
         layout = "in Fortran order" if instance.layout == "F" else "strided"
         yield f"only when X is not C-contiguous: here it is {layout}"
-    elif abs(simplify.centre(instance)).max() > instance.sigma and cured_by(simplify.centred(instance)):
+    elif abs(variants.centre(instance)).max() > instance.sigma and cured_by(variants.centred(instance)):
         yield "only when shifted: it passes once the data is moved to the origin"
-    elif not 0.5 < instance.sigma < 2 and cured_by(simplify.in_units_of(instance, instance.sigma)):
+    elif not 0.5 < instance.sigma < 2 and cured_by(variants.in_units_of(instance, instance.sigma)):
         yield "it passes once scaled to σ = 1: look for an absolute tolerance, or σ confused with σ²"
-    elif instance.n > 1 and cured_by(simplify.with_rows(instance, np.arange(instance.n)[::-1])):
+    elif instance.n > 1 and cured_by(variants.with_rows(instance, np.arange(instance.n)[::-1])):
         yield "the order of the rows matters: it passes once they are reversed"
     elif failures.with_eta_zero > _MOST * failures.count:
         yield "with η = 0 the answer must be the plain mean; if that is outside your claim, declare min_eta"
@@ -94,12 +94,12 @@ def _about_the_size(prober: Prober, failures: Failures) -> Iterator[str]:
 def _breakdown(prober: Prober, failures: Failures) -> str:
     """Whether the error follows the outliers out, or the data away from the origin."""
     trial, instance = prober.best, prober.best.instance
-    middle, here = simplify.centre(instance), trial.violation("theorem")
+    middle, here = variants.centre(instance), trial.violation("theorem")
     with np.errstate(all="ignore"):
         farther = np.where(instance.is_bad[:, np.newaxis], middle + 1000 * (instance.X - middle), instance.X)
     for what, changes in (
         ("the outliers", {"X": farther}),
-        ("all the data", simplify.mapped(instance, lambda x: x + 999 * middle)),
+        ("all the data", variants.mapped(instance, lambda x: x + 999 * middle)),
     ):
         other = prober.variant(changes)
         there = other and prober.run(other, trial.seed).violation("theorem")

@@ -9,14 +9,14 @@ from random import Random
 import numpy as np
 
 from iterfilter_checks.checking.verdict import Verdict
-from iterfilter_checks.oracle import catalogue
-from iterfilter_checks.oracle.candidates import as_typed
-from iterfilter_checks.oracle.cases import Case
-from iterfilter_checks.oracle.examiner import Examiner, Trial
-from iterfilter_checks.oracle.hints import hints
-from iterfilter_checks.oracle.ledger import Failures, Symptom
-from iterfilter_checks.oracle.reproduction import reproduction
-from iterfilter_checks.oracle.shrink import Prober
+from iterfilter_checks.files.cases import Case
+from iterfilter_checks.oracle.candidates.candidate import as_typed
+from iterfilter_checks.oracle.diagnosis.hints import hints
+from iterfilter_checks.oracle.diagnosis.reproduction import reproduction
+from iterfilter_checks.oracle.diagnosis.shrink import Prober
+from iterfilter_checks.oracle.trials import catalogue
+from iterfilter_checks.oracle.trials.examiner import Examiner, Trial
+from iterfilter_checks.oracle.trials.tally import Failures, Symptom
 
 _FROM_THE_PROJECT = 'import sys\nsys.path.insert(0, ".")  # run pytest where the check was run\n'
 _SAME_AS_WAIVED = "it shrank to an ordinary case, so the cause is that of a check that you waived or did not select"

@@ -1,17 +1,17 @@
 """Make a failing case as small and as round as it can be while it still fails in the same way."""
 
+from iterfilter_checks.adversaries import variants
+from iterfilter_checks.adversaries.variants import Changes
 from iterfilter_checks.model.instance import Instance
-from iterfilter_checks.oracle import simplify
-from iterfilter_checks.oracle.examiner import CLEAR_EXCESS, Examiner, Trial
-from iterfilter_checks.oracle.simplify import Changes
+from iterfilter_checks.oracle.trials.examiner import CLEAR_EXCESS, Examiner, Trial
 
 _PASSES = (
-    simplify.fewer_columns,
-    simplify.fewer_rows,
-    simplify.plainer,
-    simplify.less_shifted,
-    simplify.tamer,
-    simplify.rounder,
+    variants.fewer_columns,
+    variants.fewer_rows,
+    variants.plainer,
+    variants.less_shifted,
+    variants.tamer,
+    variants.rounder,
 )
 _COST_OF_A_CALL = 20_000  # a probe of more entries than this is charged as several calls
 _COST_OF_A_HANG = 8
@@ -38,7 +38,7 @@ class Prober:
         return trial.violation(self.check) is not None and trial.reply.cause == self.best.reply.cause
 
     def variant(self, changes: Changes) -> Instance | None:
-        return simplify.variant(self.best.instance, changes, self.examiner.territory) if self.calls > 0 else None
+        return variants.variant(self.best.instance, changes, self.examiner.territory) if self.calls > 0 else None
 
     def try_instead(self, other: Trial) -> None:
         trial = self.run(other.instance, other.seed)
@@ -49,9 +49,9 @@ class Prober:
         """Repeat each pass while it helps, and all of them while any does, until only `reserve` calls are left."""
         unfit = set()
         if self.examiner.claim.inliers == "gaussian":  # chosen or rounded rows are no longer a sample
-            unfit |= {simplify.fewer_rows, simplify.rounder}
+            unfit |= {variants.fewer_rows, variants.rounder}
         if self.check == "time-limit":  # nearer outliers would turn a hang into a mere delay
-            unfit.add(simplify.tamer)
+            unfit.add(variants.tamer)
         before = None
         while before is not self.best:
             before = self.best

@@ -1,0 +1,1 @@
+"""Run a function or a program in a process of its own, under a time limit."""

@@ -1,0 +1,1 @@
+"""Turn failures into findings: confirmed, shrunk, explained and ready to paste."""

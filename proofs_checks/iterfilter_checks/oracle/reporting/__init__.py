@@ -1,0 +1,1 @@
+"""The result of a run, as data and for people and machines."""

@@ -1,0 +1,1 @@
+"""Choose the next instance, from what the candidate has answered so far."""

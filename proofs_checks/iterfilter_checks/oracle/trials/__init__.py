@@ -1,0 +1,1 @@
+"""Put instances to a candidate, judge the answers, and keep count."""
