@@ -19,11 +19,11 @@ __all__ = [
     "Command",
     "Instance",
     "Outcome",
-    "adversaries.strategies",
     "audit_mean",
     "check",
     "check_run",
     "conformance_tests",
+    "strategies",
 ]
 
 # Imported on first use, so that a command or a worker does not wait for Hypothesis and pytest.
@@ -41,7 +41,7 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     if name == "strategies":
-        return importlib.import_module(f"{__name__}.strategies")
+        return importlib.import_module(f"{__name__}.adversaries.strategies")
     if name in _HOMES:
         return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -16,7 +16,7 @@ REFERENCE_TESTS = "tests/reference/test_bounds.py tests/reference/test_algorithm
 LEMMA_TESTS = " ".join(f"tests/checks/lemmas/test_{name}.py" for name in ("sides", "outcomes", "broken_runs"))
 TARGETS = {f"reference/iterfilter/{name}.py": REFERENCE_TESTS for name in ("algorithm", "weights", "bounds")} | {
     f"proofs_checks/iterfilter_checks/lemmas/{name}.py": LEMMA_TESTS
-    for name in ("claims", "conformance", "proof_lines", "premises", "comparison", "scene", "hull")
+    for name in ("claims", "conformance", "proof_lines", "premises", "comparison", "quantities", "hull")
 }
 # Swapping arithmetic for bit operations, powers and the like only raises TypeError, and would inflate the score.
 SKIPPED_OPERATORS = [

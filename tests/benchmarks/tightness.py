@@ -11,7 +11,7 @@ import numpy as np
 
 from iterfilter import bounds, robust_mean
 from iterfilter_checks import Claim, Instance, check_run
-from iterfilter_checks.adversaries.domain import Territory
+from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.plays import PLAYS
 
 ETAS = 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.45
@@ -33,17 +33,17 @@ def nudged(recipe, rng):
 
 def search(eta, claim, ids):
     """For each id, the best ratio and the recipe that gives it."""
-    rng, territory = Random(0), Territory(Claim(min_n=N, max_n=N, min_eta=eta, max_eta=eta, max_d=8))
+    rng, domain = Random(0), InputDomain(Claim(min_n=N, max_n=N, min_eta=eta, max_eta=eta, max_d=8))
     plays = [play for play in PLAYS.values() if not (play.extreme or play.awkward_eta)]
     best = dict.fromkeys(ids, (0, None))
 
     def attempt(recipe):
-        for id, ratio in ratios(recipe.build(territory), claim=claim).items():
+        for id, ratio in ratios(recipe.build(domain), claim=claim).items():
             if id in best and ratio > best[id][0]:
                 best[id] = ratio, recipe
 
     for play in rng.choices(plays, [play.share for play in plays], k=DRAWS):
-        attempt(dataclasses.replace(play.draw(rng, territory), f=round(eta * N), shift=0))
+        attempt(dataclasses.replace(play.draw(rng, domain), f=round(eta * N), shift=0))
     for id in ids:
         for _ in range(CLIMBS):
             attempt(nudged(best[id][1], rng))

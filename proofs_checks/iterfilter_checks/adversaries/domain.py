@@ -27,7 +27,7 @@ def rounds_exactly(f: int, n: int) -> bool:
 
 
 @dataclass(frozen=True)
-class Territory:
+class InputDomain:
     """For a candidate, σ² is a normal float and rounding is small against the bound. The reference gets everything."""
 
     claim: Claim = field(default_factory=Claim)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from iterfilter_checks.adversaries.attacks import ATTACKS
-from iterfilter_checks.adversaries.domain import GAUSSIAN_POINTS_PER_DIMENSION, Territory, rounds_exactly
+from iterfilter_checks.adversaries.domain import GAUSSIAN_POINTS_PER_DIMENSION, InputDomain, rounds_exactly
 from iterfilter_checks.adversaries.originals import ORIGINALS, REMOVALS
 from iterfilter_checks.adversaries.recipe import HEADINGS, ORDERS, Recipe
 
@@ -41,15 +41,15 @@ class Play:
     extreme: bool = False
     awkward_eta: bool = False
 
-    def draw(self, rng: Random, territory: Territory) -> Recipe | None:
+    def draw(self, rng: Random, domain: InputDomain) -> Recipe | None:
         """None if the claim leaves no room for this play."""
-        if self.extreme and territory.reach(True) <= territory.reach(False):
+        if self.extreme and domain.reach(True) <= domain.reach(False):
             return None
-        size = self._size(rng, territory)
+        size = self._size(rng, domain)
         if size is None:
             return None
-        gaussian = territory.claim.inliers == "gaussian"
-        least, most = territory.sigma_range(self.extreme)
+        gaussian = domain.claim.inliers == "gaussian"
+        least, most = domain.sigma_range(self.extreme)
         scales = [(1.0, 1.0), (1.0, 1.0), (1e-3, 1e3), (1e-12, 1e12), (least, most)]
         if self.extreme:
             scales = [(1.0, 1.0), (1.0, 1.0), (least, most), (least, least**0.5), (most**0.5, most)]
@@ -73,8 +73,8 @@ class Play:
             seed=rng.randrange(2**16),
         )
 
-    def _size(self, rng: Random, territory: Territory) -> tuple[int, int, int] | None:
-        claim = territory.claim
+    def _size(self, rng: Random, domain: InputDomain) -> tuple[int, int, int] | None:
+        claim = domain.claim
         d = _within(rng, self.d, claim.min_d, claim.max_d or math.inf)
         if claim.inliers == "gaussian":  # n follows d, so keep d affordable
             d = max(claim.min_d, min(d, 128, (claim.max_n or 10**9) // GAUSSIAN_POINTS_PER_DIMENSION))
@@ -82,15 +82,15 @@ class Play:
         most = claim.max_n or math.inf
         if claim.dtype == "float32":
             most = min(most, max(_FLOAT32_POINTS, claim.min_n))
-        n = _within(rng, span, territory.fewest_points(d), most)
+        n = _within(rng, span, domain.fewest_points(d), most)
         eta = min(_logarithmic(rng, rng.choice(self.eta)), _MOST_N_TIMES_F / n**2)
-        if not claim.min_eta <= eta <= territory.max_eta:
-            eta = rng.choice([territory.max_eta, rng.uniform(claim.min_eta, max(claim.min_eta, territory.max_eta))])
+        if not claim.min_eta <= eta <= domain.max_eta:
+            eta = rng.choice([domain.max_eta, rng.uniform(claim.min_eta, max(claim.min_eta, domain.max_eta))])
 
-        sizes = territory.sizes_near(n, eta, d)
+        sizes = domain.sizes_near(n, eta, d)
         if self.awkward_eta:
             return next(((n, d, f) for n, f in sizes if f / n * n < f), None)
-        return next(((n, d, f) for n, f in sizes if rounds_exactly(f, n) or not territory.for_candidate), None)
+        return next(((n, d, f) for n, f in sizes if rounds_exactly(f, n) or not domain.for_candidate), None)
 
 
 def _logarithmic(rng: Random, span: Range) -> float:

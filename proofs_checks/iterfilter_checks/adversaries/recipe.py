@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.adversaries.attacks import ATTACKS, Field
-from iterfilter_checks.adversaries.domain import Territory
+from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.originals import ORIGINALS, REMOVALS
 from iterfilter_checks.model.instance import Instance
 
@@ -39,11 +39,11 @@ class Recipe:
     seed: int = 0
 
     @np.errstate(over="ignore", under="ignore")
-    def build(self, territory: Territory | None = None) -> Instance:
-        territory = territory or Territory()
+    def build(self, domain: InputDomain | None = None) -> Instance:
+        domain = domain or InputDomain()
         rng = np.random.default_rng(self.seed)
         m = math.ceil(self.fill * self.f)
-        reach = territory.reach(self.extreme)
+        reach = domain.reach(self.extreme)
 
         originals = _standardised(ORIGINALS[self.originals](rng, self.n, self.d, m, self.originals_knob))
         ranked = originals[np.argsort(REMOVALS[self.removal](rng, originals[:, 0]), kind="stable")]
@@ -51,18 +51,18 @@ class Recipe:
         scale = min(self.scale, reach / extent / 4)
         removed, clean = scale * ranked[:m], scale * ranked[m:]
 
-        aim = self.level * float(territory.claim.threshold_at(mpq(self.f, self.n)))
+        aim = self.level * float(domain.claim.threshold_at(mpq(self.f, self.n)))
         sigma = scale * self.slack
-        field = Field(rng, clean, removed, sigma, aim, self.attack_knob, reach, float(territory.precision.u))
+        field = Field(rng, clean, removed, sigma, aim, self.attack_knob, reach, float(domain.precision.u))
         bad = ATTACKS[self.attack](field).clip(-reach, reach) if m else removed
 
         rows = _turned(np.vstack([removed, clean, bad]), self.heading, rng)
         if self.shift:
-            distance = min(scale * territory.farthest_shift(self.n, self.f, self.d) ** self.shift, reach / 4)
+            distance = min(scale * domain.farthest_shift(self.n, self.f, self.d) ** self.shift, reach / 4)
             rows += distance * rng.choice([np.ones(self.d), -np.ones(self.d), rng.uniform(-1, 1, self.d)])
         if self.attack == "origin":
             rows[self.n :] = 0
-        rows = rows.clip(-reach, reach).astype(territory.claim.dtype)
+        rows = rows.clip(-reach, reach).astype(domain.claim.dtype)
 
         order = _order(rows[m:], self.order, rng)
         tight = Instance(
@@ -73,7 +73,7 @@ class Recipe:
             layout=self.layout,
             name=f"{self.originals} originals, {self.attack if m else 'no'} attack",
         )
-        return territory.with_sigma(tight, self.slack, if_zero=sigma)
+        return domain.with_sigma(tight, self.slack, if_zero=sigma)
 
 
 def _standardised(points: Array) -> Array:

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from iterfilter.arithmetic import Array
 from iterfilter.errors import InvalidParameter
-from iterfilter_checks.adversaries.domain import Territory
+from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.plays import PLAYS
 from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.model.claim import Claim
@@ -27,13 +27,13 @@ def instances(draw: st.DrawFn, claim: Claim | None = None, *, extreme: bool = Fa
 
     By default magnitudes are ordinary, σ > 0, and rounding is small against the bound. `extreme` lifts all three.
     """
-    territory = Territory(claim or Claim(), for_candidate=not extreme)
+    domain = InputDomain(claim or Claim(), for_candidate=not extreme)
     rng = draw(st.randoms(note_method_calls=False))
     for _ in range(_TRIES):
-        recipe = rng.choice([play for play in _PLAYS if extreme or not play.extreme]).draw(rng, territory)
+        recipe = rng.choice([play for play in _PLAYS if extreme or not play.extreme]).draw(rng, domain)
         if recipe is not None:
-            instance = recipe.build(territory)
-            if instance.meets_assumption_2 if extreme else territory.admits(instance):
+            instance = recipe.build(domain)
+            if instance.meets_assumption_2 if extreme else domain.admits(instance):
                 return instance
     raise InvalidParameter(f"no instance that can be judged was found within {claim}")
 

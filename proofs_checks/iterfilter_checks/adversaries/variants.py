@@ -9,25 +9,25 @@ import numpy as np
 
 from iterfilter.arithmetic import Array
 from iterfilter.errors import IterfilterError
-from iterfilter_checks.adversaries.domain import Territory, rounds_exactly
+from iterfilter_checks.adversaries.domain import InputDomain, rounds_exactly
 from iterfilter_checks.model.instance import Instance
 
 Changes = dict[str, Any]
 _MOST_PIECES = 8
 
 
-def variant(instance: Instance, changes: Changes, territory: Territory) -> Instance | None:
+def variant(instance: Instance, changes: Changes, domain: InputDomain) -> Instance | None:
     """The instance with these changes, if a candidate may be judged on it. σ is rounded up to three digits."""
     try:
         with np.errstate(all="ignore"):
-            X = np.asarray(changes.get("X", instance.X)).astype(territory.claim.dtype)
+            X = np.asarray(changes.get("X", instance.X)).astype(domain.claim.dtype)
         tight = instance.replace(**changes | {"X": X, "sigma": None})
     except IterfilterError:
         return None
-    sigma = 1.0 if territory.claim.sigma == "one" else tight.sigma or changes.get("sigma", instance.sigma)
+    sigma = 1.0 if domain.claim.sigma == "one" else tight.sigma or changes.get("sigma", instance.sigma)
     for digits in (sigma * (1 - 1e-9), sigma * 1.005) if tight.X.size <= 400 else (sigma * 1.005,):
-        simple = tight.with_sigma(1.0 if territory.claim.sigma == "one" else float(f"{digits:.3g}"))
-        if territory.admits(simple):
+        simple = tight.with_sigma(1.0 if domain.claim.sigma == "one" else float(f"{digits:.3g}"))
+        if domain.admits(simple):
             return simple
     return None
 

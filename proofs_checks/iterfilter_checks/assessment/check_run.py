@@ -13,7 +13,7 @@ from iterfilter.errors import InvalidParameter
 from iterfilter_checks.assessment.recorded import recorded_filter
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.checking.lemma import Lemma
-from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.checking.run import Run
 from iterfilter_checks.checking.verdict import Verdict, Verdicts
 from iterfilter_checks.lemmas import LEMMAS
@@ -107,10 +107,10 @@ def judge(run: Run, lemmas: Collection[Lemma], ignoring: Collection[str] = ()) -
             state.underflowed = underflowed = underflowed or state.least_weight < 2 * mpq(run.precision.least_normal)
         state.inv_throughout = inv_throughout
         state.within_theorem = within_theorem and not (sigma_unknown and state.index is None)
-        scene = Scene(state, run.first_tier)
+        quantities = Quantities(state, run.first_tier)
         for lemma in of_iterate + (of_result if state.final else []) + (of_step if state.step else []):
-            yield lemma.judge(scene, ignoring)
+            yield lemma.judge(quantities, ignoring)
         if state.step is not None:
             inv_throughout = inv_throughout and state.in_box and state.c <= state.b
             if sigma_unknown and within_theorem:
-                within_theorem = state.in_box and state.W > 0 and lower(scene.lam) > run.C_star
+                within_theorem = state.in_box and state.W > 0 and lower(quantities.lam) > run.C_star

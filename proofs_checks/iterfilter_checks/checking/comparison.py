@@ -52,7 +52,7 @@ class Comparison:
     def settle(self, last_resort: bool) -> None:
         """Fix the outcome. `last_resort` says that no sharper measurement can follow."""
         self.outcome = self._outcome(last_resort)
-        self.allowance = None  # it would keep the whole scene in memory
+        self.allowance = None  # it would keep the whole quantities in memory
 
     def _outcome(self, last_resort: bool) -> Outcome:
         truth = self.truth()

@@ -1,15 +1,15 @@
-"""A claim as data: an id, a statement, premises, and a function from a scene to what must hold in it."""
+"""A claim as data: an id, a statement, premises, and a function from a quantities to what must hold in it."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from iterfilter_checks.checking.comparison import Comparison, Outcome
-from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.numerics.cloud import Tier
 
-Conclusion: TypeAlias = Callable[[Scene], Comparison | Sequence[Comparison]]
+Conclusion: TypeAlias = Callable[[Quantities], Comparison | Sequence[Comparison]]
 Scope: TypeAlias = Literal["iterate", "step", "result"]
 
 _CONFIRM_EXACTLY_UP_TO = 2_000  # n · d; above it, a violation rests on the rigorous bounds that found it
@@ -26,13 +26,13 @@ class Premise:
 
     id: str
     text: str
-    test: Callable[[Scene], bool | None]
+    test: Callable[[Quantities], bool | None]
     optional: bool = True
 
-    def holds(self, scene: Scene) -> bool | None:
-        if self.id not in scene.premises:
-            scene.premises[self.id] = self.test(scene)
-        return scene.premises[self.id]
+    def holds(self, quantities: Quantities) -> bool | None:
+        if self.id not in quantities.premises:
+            quantities.premises[self.id] = self.test(quantities)
+        return quantities.premises[self.id]
 
 
 @dataclass(frozen=True)
@@ -52,33 +52,36 @@ class Lemma:
     kind: str
     pure: bool
 
-    def judge(self, scene: Scene, ignoring: Collection[str] = ()) -> Verdict:
+    def judge(self, quantities: Quantities, ignoring: Collection[str] = ()) -> Verdict:
         """Measure ever more sharply until the outcome is certain, or no sharper measurement is affordable."""
         while True:
-            verdict = self._attempt(scene, ignoring)
+            verdict = self._attempt(quantities, ignoring)
             doubtful = verdict.outcome is Outcome.UNDECIDED and not verdict.note.startswith("too large")
-            confirm = verdict.outcome is Outcome.VIOLATED and scene.tier is Tier.FLOAT
-            if not (doubtful or (confirm and scene.instance.X.size <= _CONFIRM_EXACTLY_UP_TO)) or not scene.sharper:
+            confirm = verdict.outcome is Outcome.VIOLATED and quantities.tier is Tier.FLOAT
+            if (
+                not (doubtful or (confirm and quantities.instance.X.size <= _CONFIRM_EXACTLY_UP_TO))
+                or not quantities.sharper
+            ):
                 return verdict
-            scene = scene.sharper
+            quantities = quantities.sharper
 
-    def _attempt(self, scene: Scene, ignoring: Collection[str]) -> Verdict:
-        index = scene.state.index
+    def _attempt(self, quantities: Quantities, ignoring: Collection[str]) -> Verdict:
+        index = quantities.state.index
         step = None if index is None or self.scope == "result" else index + (self.scope == "step")
         for premise in self.premises:
-            truth = (premise.optional and premise.id in ignoring) or premise.holds(scene)
+            truth = (premise.optional and premise.id in ignoring) or premise.holds(quantities)
             if not truth:
                 outcome = Outcome.UNDECIDED if truth is None else Outcome.PREMISE_NOT_MET
                 return Verdict(self.id, outcome, step, note=f"needs {premise.text}")
         try:
-            conclusion = self.conclusion(scene)
+            conclusion = self.conclusion(quantities)
         except Unaffordable as reason:
             return Verdict(self.id, Outcome.UNDECIDED, step, note=f"too large: {reason}")
         parts = [conclusion] if isinstance(conclusion, Comparison) else conclusion
         for part in parts:
-            part.settle(last_resort=scene.sharper is None)
+            part.settle(last_resort=quantities.sharper is None)
         ordered = tuple(sorted(parts, key=lambda part: -_CONCERN[part.outcome]))
-        return Verdict(self.id, ordered[0].outcome, step, ordered, exact=scene.tier > Tier.FLOAT)
+        return Verdict(self.id, ordered[0].outcome, step, ordered, exact=quantities.tier > Tier.FLOAT)
 
 
 def lemma(

@@ -3,20 +3,20 @@
 from iterfilter import bounds
 from iterfilter_checks.checking.comparison import Comparison
 from iterfilter_checks.checking.lemma import Premise
-from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.quantities import Quantities
 
 
 def _less(left: object, right: object) -> bool | None:
     return Comparison(left, "<", right).truth()
 
 
-def _promises_mass(s: Scene) -> bool | None:
+def _promises_mass(s: Quantities) -> bool | None:
     if s.state.c <= s.state.b and s.state.inv_throughout:
         return True
     return (s.state.within_theorem or s.state.final) and SAFE_THRESHOLD.holds(s) and ASSUMPTION_2.holds(s)
 
 
-def _lecture_constants(s: Scene) -> bool | None:
+def _lecture_constants(s: Quantities) -> bool | None:
     room = (1 - 2 * s.eta) ** 2 - 8 * s.eta
     return room > 0 and _less(4 * s.variance / room, s.lam)
 

@@ -13,7 +13,7 @@ from iterfilter_checks.numerics.cloud import Tier
 from iterfilter_checks.numerics.interval import Rational, Real, between, lower, sqrt, square, upper
 
 
-class Scene:
+class Quantities:
     """Vectors over the points cover only those with w_i > 0."""
 
     def __init__(self, state: State, tier: Tier) -> None:
@@ -24,9 +24,9 @@ class Scene:
         self.premises: dict[str, bool | None] = {}
 
     @cached_property
-    def sharper(self) -> "Scene | None":
+    def sharper(self) -> "Quantities | None":
         tier = self.tier.next(self.n, self.instance.d)
-        return None if tier is None else Scene(self.state, tier)
+        return None if tier is None else Quantities(self.state, tier)
 
     @property
     def cloud(self) -> Vector:
@@ -207,7 +207,7 @@ class Scene:
             earlier, drift = run.state(len(run.drift) - 1), run.drift[-1]
             if earlier.in_box and earlier.w.any():
                 # A right step has τ_max > σ², so a direction of no variance cannot buy a larger allowance.
-                drift += Scene(earlier, run.first_tier).update_allowance(mpq(self.instance.sigma))
+                drift += Quantities(earlier, run.first_tier).update_allowance(mpq(self.instance.sigma))
             run.drift.append(drift)
         return run.drift[index]
 

@@ -3,8 +3,8 @@
 import argparse
 
 from iterfilter_checks.assessment.check_run import require_known
-from iterfilter_checks.oracle.reporting.render import printable
 from iterfilter_checks.study.exercises.catalogue import EXERCISES
+from iterfilter_checks.text.printable import printable
 from iterfilter_checks.text.tables import text_table
 
 

@@ -10,7 +10,7 @@ from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.study import sources, text
 from iterfilter_checks.study.examples import DEFAULT
 from iterfilter_checks.study.experiment import Experiment
-from iterfilter_checks.study.walk import Walk
+from iterfilter_checks.study.walkthrough import Walkthrough
 
 _LECTURE_NAMES = {
     "first-lemma": "safety",
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
         raise InvalidParameter(f"--html would write a page over {args.html}; name the case first, then --html OUT.html")
     if args.claim is not None:
         require_known("claim", [args.claim], [*LEMMAS, *([experiment.misreading.id] if experiment.misreading else [])])
-    walk = Walk(experiment)
+    walk = Walkthrough(experiment)
     k = text.moment_for(walk, args.claim, args.step)
     if args.html:
         from iterfilter_checks.study.page import write_page  # the terminal need not wait for Jinja

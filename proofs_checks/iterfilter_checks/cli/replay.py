@@ -7,7 +7,7 @@ from iterfilter_checks.cli import options
 from iterfilter_checks.files.cases import Case
 from iterfilter_checks.oracle.replay import replay
 from iterfilter_checks.oracle.reporting.export import verdict_json
-from iterfilter_checks.oracle.reporting.render import printable
+from iterfilter_checks.text.printable import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

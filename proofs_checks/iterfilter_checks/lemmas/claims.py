@@ -7,7 +7,7 @@ from iterfilter_checks.checking import allowances
 from iterfilter_checks.checking import premises as given
 from iterfilter_checks.checking.comparison import Comparison
 from iterfilter_checks.checking.lemma import Unaffordable, lemma
-from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.numerics.arrays import Exact
 from iterfilter_checks.numerics.hull import decompose
 from iterfilter_checks.numerics.interval import Rational, rational, sum_of_roots_squared, upper
@@ -16,7 +16,7 @@ MAX_HULL_POINTS = 500  # the subsets take n² entries
 
 
 @lemma("weight-box", "the bounds on w", "0 ≤ w′_i ≤ w_i ≤ 1/n", "iterate")
-def weight_box(s: Scene) -> list[Comparison]:
+def weight_box(s: Quantities) -> list[Comparison]:
     least, most = s.state.extremes
     return [
         Comparison(most, "≤", s.one_point, "max w_i ≤ 1/n", allowance=s.run.weight_allowance, scale=s.one_point),
@@ -34,7 +34,7 @@ def weight_box(s: Scene) -> list[Comparison]:
     given.IN_K_ETA,
     pure=True,
 )
-def convex_hull(s: Scene) -> list[Comparison]:
+def convex_hull(s: Quantities) -> list[Comparison]:
     if s.n > MAX_HULL_POINTS:
         raise Unaffordable(f"the subsets are built for n ≤ {MAX_HULL_POINTS}")
     kept = Exact.of(s.state.w) * (1 / s.run.unit)
@@ -57,7 +57,7 @@ def convex_hull(s: Scene) -> list[Comparison]:
     given.SHRINKS,
     given.BAD_SCORE_LARGER,
 )
-def safety(s: Scene) -> list[Comparison]:
+def safety(s: Quantities) -> list[Comparison]:
     before, after, exactly = s.state, s.state.successor, s.exactly_removed
     clean, bad = after.c - before.c, after.b - before.b
     return [
@@ -67,7 +67,7 @@ def safety(s: Scene) -> list[Comparison]:
 
 
 @lemma("progress", "first Lemma", "nnz(w′) < nnz(w)", "step", *given.STEP, given.NO_UNDERFLOW)
-def progress(s: Scene) -> Comparison:
+def progress(s: Quantities) -> Comparison:
     return Comparison(s.n - sum(s.state.successor.zeroed), "<", s.n - sum(s.state.zeroed), "nnz(w′) < nnz(w)")
 
 
@@ -80,7 +80,7 @@ def progress(s: Scene) -> Comparison:
     *given.RUN,
     given.NOT_PAST_STOP,
 )
-def inv(s: Scene) -> Comparison:
+def inv(s: Quantities) -> Comparison:
     c, b = s.state.c, s.state.b
     if s.state.index:
         return Comparison(c, "<", b, "c < b", allowance=s.mass_allowance, scale=s.one_point)
@@ -88,7 +88,7 @@ def inv(s: Scene) -> Comparison:
 
 
 @lemma("iteration-bound", "Obs 1", "at most 2ηn steps", "result", given.BOX, given.INV_OR_RUN, needs="steps")
-def iteration_bound(s: Scene) -> Comparison:
+def iteration_bound(s: Quantities) -> Comparison:
     overshoot = s.run.claim.sigma == "unknown"  # the step that leaves K_2η may be on record
     return Comparison(len(s.run.steps or ()), "≤", bounds.most_steps(s.eta, s.n) + overshoot, "steps ≤ 2ηn")
 
@@ -104,13 +104,13 @@ def iteration_bound(s: Scene) -> Comparison:
     given.SMALL_VARIANCE,
     pure=True,
 )
-def safe_output(s: Scene) -> Comparison:
+def safe_output(s: Quantities) -> Comparison:
     bound = bounds.radius_squared(s.eta, s.run.C, s.variance)
     return Comparison(s.delta_squared, "≤", bound, "‖μ_w − μ_g‖ ≤ bound", squared=True)
 
 
 @lemma("mass", "Obs 3", "w ∈ K_2η: the mass removed is at most 2η", "iterate", given.BOX, given.INV_OR_RUN)
-def mass(s: Scene) -> Comparison:
+def mass(s: Quantities) -> Comparison:
     most = 1 - bounds.least_mass(s.eta)
     return Comparison(1 - s.state.W, "≤", most, "1 − W ≤ 2η", allowance=s.mass_allowance, scale=s.one_point)
 
@@ -123,7 +123,7 @@ def mass(s: Scene) -> Comparison:
     *given.ITERATE,
     kind="literal",
 )
-def score_identity(s: Scene) -> Comparison:
+def score_identity(s: Quantities) -> Comparison:
     # No direction has more variance than λ, so the identity is this one inequality.
     least = (1 - rational(s.run.claim.eigen_tolerance)) * s.state.W * s.lam
 
@@ -144,7 +144,7 @@ def score_identity(s: Scene) -> Comparison:
     given.LARGE_VARIANCE,
     pure=True,
 )
-def score_dominance(s: Scene) -> Comparison:
+def score_dominance(s: Quantities) -> Comparison:
     return Comparison(s.clean_score, "<", s.bad_score, "clean score < bad score")
 
 
@@ -158,7 +158,7 @@ def score_dominance(s: Scene) -> Comparison:
     given.ASSUMPTION_2,
     pure=True,
 )
-def main_lemma(s: Scene) -> Comparison:
+def main_lemma(s: Quantities) -> Comparison:
     bound = sum_of_roots_squared(*bounds.main_lemma_terms(s.state.W_c, s.state.W_b, s.lam, s.variance))
     return Comparison(s.delta_squared, "≤", bound, "‖μ_w − μ_g‖ ≤ bound", squared=True)
 
@@ -173,7 +173,7 @@ def main_lemma(s: Scene) -> Comparison:
     needs="mean",
     kind="estimator",
 )
-def theorem(s: Scene) -> Comparison:
+def theorem(s: Quantities) -> Comparison:
     bound = s.run.claim.bound_squared(s.eta)
     scale = allowances.error_scale(s.instance, bound)
 

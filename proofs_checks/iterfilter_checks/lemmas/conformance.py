@@ -4,13 +4,13 @@ from iterfilter_checks.checking import allowances
 from iterfilter_checks.checking import premises as given
 from iterfilter_checks.checking.comparison import Comparison
 from iterfilter_checks.checking.lemma import lemma
-from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.numerics.interval import Rational, Real, larger, rational, sqrt, upper
 
 BREAKDOWN_FACTOR = 100
 
 
-def _against_threshold(s: Scene, left: Real, right: Real, label: str) -> Comparison:
+def _against_threshold(s: Quantities, left: Real, right: Real, label: str) -> Comparison:
     """√left ≤ √right, where one is λ and the other C."""
     root = upper(sqrt(s.run.C))
 
@@ -29,7 +29,7 @@ def _against_threshold(s: Scene, left: Real, right: Real, label: str) -> Compari
     given.KNOWN_SIGMA,
     kind="literal",
 )
-def loop_condition(s: Scene) -> Comparison:
+def loop_condition(s: Quantities) -> Comparison:
     return _against_threshold(s, s.run.C, s.lam, "√C ≤ √λ")
 
 
@@ -43,7 +43,7 @@ def loop_condition(s: Scene) -> Comparison:
     given.NO_UNDERFLOW,
     kind="literal",
 )
-def update_rule(s: Scene) -> Comparison:
+def update_rule(s: Quantities) -> Comparison:
     def allowance() -> Rational:
         return s.update_allowance() + allowances.light_scores(s.instance, s.state.least_weight, s.run.precision)
 
@@ -52,7 +52,7 @@ def update_rule(s: Scene) -> Comparison:
 
 
 @lemma("stopping-rule", "the algorithm", "the returned weights have ‖Σ_w‖ ≤ C", "result", *given.ITERATE)
-def stopping_rule(s: Scene) -> Comparison:
+def stopping_rule(s: Quantities) -> Comparison:
     return _against_threshold(s, s.lam, s.run.C, "√λ ≤ √C")
 
 
@@ -64,7 +64,7 @@ def stopping_rule(s: Scene) -> Comparison:
     given.BOX,
     needs="steps",
 )
-def final_weights(s: Scene) -> Comparison:
+def final_weights(s: Quantities) -> Comparison:
     iterates = [s.run.uniform, *(step.weights for step in s.run.steps or ())]
     eligible = iterates if s.run.claim.sigma == "unknown" else iterates[-1:]
     gap = min(rational(abs(w - s.state.w).max()) for w in eligible)
@@ -80,7 +80,7 @@ def final_weights(s: Scene) -> Comparison:
     given.WEIGHTED,
     kind="estimator",
 )
-def weighted_mean(s: Scene) -> Comparison:
+def weighted_mean(s: Quantities) -> Comparison:
     scale = sqrt(s.variance)
     return Comparison(s.mismatch_squared, "≤", 0, "‖mean − μ_w‖", squared=True, allowance=s.mean_allowance, scale=scale)
 
@@ -95,7 +95,7 @@ def weighted_mean(s: Scene) -> Comparison:
     needs="mean",
     kind="estimator",
 )
-def breakdown(s: Scene) -> Comparison:
+def breakdown(s: Quantities) -> Comparison:
     far = BREAKDOWN_FACTOR**2 * larger(s.run.claim.bound_squared(s.eta), 1) * s.variance
     return Comparison(
         s.error_squared,

@@ -20,7 +20,7 @@ from iterfilter_checks.oracle.reporting.summary import check_result, notes_on
 from iterfilter_checks.oracle.search.search import Search
 from iterfilter_checks.oracle.trials import catalogue
 from iterfilter_checks.oracle.trials.examiner import Examiner, candidate_for
-from iterfilter_checks.oracle.trials.tally import Ledger
+from iterfilter_checks.oracle.trials.tally import Tally
 from iterfilter_checks.oracle.trials.time_limits import DEFAULT_SECONDS
 
 DEFAULT_CALLS = 2_000
@@ -55,16 +55,16 @@ def check(
         raise InvalidParameter(f"claim must be a Claim, such as Claim(threshold=9), not {claim!r:.60}")
 
     selected = catalogue.CHECKS if only is None else [*only, *catalogue.PREREQUISITES]
-    ledger = Ledger({id for id in selected if id not in known})
+    tally = Tally({id for id in selected if id not in known})
     with candidate_for(candidate) as running, threadpool_limits(1):
         examiner = Examiner(running, claim or Claim(), validated_seconds(time_limit), calls)
         rng = Random(seed)
-        stopped = _search(examiner, ledger, rng, calls, fail_fast)
-        findings = list(_findings(examiner, ledger, rng, calls))
-    results = {id: check_result(id, examiner, ledger, only, known) for id in catalogue.CHECKS}
-    notes = [*stopped, *notes_on(examiner, ledger, results, known)]
+        stopped = _search(examiner, tally, rng, calls, fail_fast)
+        findings = list(_findings(examiner, tally, rng, calls))
+    results = {id: check_result(id, examiner, tally, only, known) for id in catalogue.CHECKS}
+    notes = [*stopped, *notes_on(examiner, tally, results, known)]
     report = Report(
-        running.name, examiner.claim, ledger.depth, seed, ledger.cases, examiner.calls, results, findings, notes
+        running.name, examiner.claim, tally.depth, seed, tally.cases, examiner.calls, results, findings, notes
     )
     if save_to is not None:
         report.save_cases(save_to)
@@ -88,32 +88,34 @@ def validated_seconds(time_limit: object) -> float:
     return seconds
 
 
-def _search(examiner: Examiner, ledger: Ledger, rng: Random, calls: int, fail_fast: bool) -> list[str]:
-    """Fill the ledger. Returns a note if that had to end early."""
+def _search(examiner: Examiner, tally: Tally, rng: Random, calls: int, fail_fast: bool) -> list[str]:
+    """Fill the tally. Returns a note if that had to end early."""
     budget = calls - min(_DIAGNOSIS_CALLS, calls // 4)
-    patience = _LOST_SECONDS_PER_CALL * max(calls, DEFAULT_CALLS) * max(1, examiner.patience.seconds / DEFAULT_SECONDS)
-    search = Search(examiner.territory, rng.getrandbits(64), "eta" in examiner.candidate.parameters.passed)
-    affordable = filter(examiner.patience.affords, islice(search.instances(), budget))
+    patience = (
+        _LOST_SECONDS_PER_CALL * max(calls, DEFAULT_CALLS) * max(1, examiner.time_limits.seconds / DEFAULT_SECONDS)
+    )
+    search = Search(examiner.domain, rng.getrandbits(64), "eta" in examiner.candidate.parameters.passed)
+    affordable = filter(examiner.time_limits.affords, islice(search.instances(), budget))
     with tqdm(affordable, total=budget, unit=" cases", leave=False, disable=None) as instances:
         examiner.on_time_out = lambda: instances.set_postfix_str("a call ran out of time; trying again")
         for instance in instances:
             instances.set_postfix_str("", refresh=False)
             trial = examiner.examine(instance, rng.randrange(2**31))
-            ledger.record(trial)
+            tally.record(trial)
             search.learn(trial)
-            if examiner.calls >= budget or (fail_fast and ledger.failures):
+            if examiner.calls >= budget or (fail_fast and tally.failures):
                 break
-            if examiner.patience.lost > (patience if ledger.counts["returns"][Outcome.HOLDS] else patience / 4):
-                return [f"stopped after {ledger.cases} of {budget} cases, as hangs or crashes were taking too long"]
+            if examiner.time_limits.lost > (patience if tally.counts["returns"][Outcome.HOLDS] else patience / 4):
+                return [f"stopped after {tally.cases} of {budget} cases, as hangs or crashes were taking too long"]
     return []
 
 
-def _findings(examiner: Examiner, ledger: Ledger, rng: Random, calls: int) -> Iterator[Finding]:
-    causes = ledger.causes()
+def _findings(examiner: Examiner, tally: Tally, rng: Random, calls: int) -> Iterator[Finding]:
+    causes = tally.causes()
     for done, (symptom, failures) in enumerate(causes.items()):
         left = min(calls - examiner.calls, 2 * _DIAGNOSIS_CALLS)
         share = min(left, max(left // (len(causes) - done), 2 * LEAST_CALLS))
-        finding = investigate(examiner, symptom, failures, share, rng, ledger.wanted)
+        finding = investigate(examiner, symptom, failures, share, rng, tally.wanted)
         if finding.id != symptom.charged_to:  # shrinking found the same failure on an ordinary instance
-            ledger.counts[finding.id][Outcome.VIOLATED] += 1
+            tally.counts[finding.id][Outcome.VIOLATED] += 1
         yield finding

@@ -15,7 +15,7 @@ from gmpy2 import mpq
 
 import iterfilter
 from iterfilter.errors import InvalidParameter
-from iterfilter_checks.adversaries.domain import Territory
+from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.checking import allowances
 from iterfilter_checks.files.cases import VERSION
 from iterfilter_checks.model.claim import Claim
@@ -24,7 +24,7 @@ from iterfilter_checks.numerics.interval import float_above, sqrt
 from iterfilter_checks.oracle.search.search import Search
 
 DEFAULT_COUNT, MAX_COUNT = 200, 20_000
-_TERRITORY = Territory(Claim(max_n=150, max_d=80))
+_DOMAIN = InputDomain(Claim(max_n=150, max_d=80))
 _DIGITS, _PRINTED_DIGITS = 50, 30
 _MPMATH_WORK = 200_000  # steps · (n·d·k + 10k³), with k = min(n, d)
 _NUDGE, _NUDGES = 2.0**-42, 12  # several times the backward error of a float64 step on this many points
@@ -49,14 +49,14 @@ def write_vectors(directory: str | PathLike[str], count: int = DEFAULT_COUNT, se
 
 def _vectors(count: int, seed: int) -> Iterator[dict[str, Any]]:
     rng = np.random.default_rng(seed)
-    for number, instance in enumerate(islice(Search(_TERRITORY, seed, takes_eta=True).instances(), count), 1):
-        eta, claim = mpq(instance.f, instance.n), _TERRITORY.claim
-        rounding = allowances.error(instance, _TERRITORY.precision)
+    for number, instance in enumerate(islice(Search(_DOMAIN, seed, takes_eta=True).instances(), count), 1):
+        eta, claim = mpq(instance.f, instance.n), _DOMAIN.claim
+        rounding = allowances.error(instance, _DOMAIN.precision)
         yield {
             "format": "iterfilter-vector",
             "version": VERSION,
             "name": f"{number:04}-{re.sub('[^a-z]+', '-', instance.name)}",
-            "tag": _TERRITORY.regime(instance) or "ordinary",
+            "tag": _DOMAIN.regime(instance) or "ordinary",
             "f": instance.f,
             "eta": instance.eta,
             "sigma": instance.sigma,

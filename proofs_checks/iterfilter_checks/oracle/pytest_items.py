@@ -11,9 +11,10 @@ from iterfilter_checks.files.cases import CASE_DIRECTORY
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.oracle.campaign import check, validated_known_failures
 from iterfilter_checks.oracle.candidates.candidate import Target
-from iterfilter_checks.oracle.reporting.render import finding_text, printable, tally
+from iterfilter_checks.oracle.reporting.render import case_counts, finding_text
 from iterfilter_checks.oracle.reporting.report import Report, Status
 from iterfilter_checks.oracle.trials import catalogue
+from iterfilter_checks.text.printable import printable
 
 
 def conformance_tests(
@@ -54,7 +55,7 @@ def conformance_tests(
         if result.status is not Status.HOLDS:
             findings = outcome.findings_on(result.id)
             details = [finding_text(f) if f.id == result.id else f"the same cause as {f.id}" for f in findings]
-            message = "\n\n".join([f"{result.id}: {result.reason or tally(result)}", *details])
+            message = "\n\n".join([f"{result.id}: {result.reason or case_counts(result)}", *details])
             pytest.fail(printable(message), pytrace=False)
 
     return test

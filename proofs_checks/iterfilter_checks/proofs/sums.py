@@ -126,7 +126,7 @@ def _masses() -> Iterator[Fact]:
     yield from over_points("bad-share", show=N * bad_share == count(is_bad(i)), by=["n-positive"])
     yield Step("bad-share-small", show=bad_share <= eta, by=["n-positive", "bad-share", "few-bad"])
     yield from over_points(
-        "mass-ledger",
+        "mass-tally",
         given=[in_box(w)],
         show=z3.And(
             W(w) == W_c(w) + W_b(w),
@@ -144,7 +144,7 @@ def _masses() -> Iterator[Fact]:
             W_b(w) + removed_bad(w) <= eta,
             *(mass >= 0 for mass in (W_c(w), W_b(w), removed_clean(w), removed_bad(w))),
         ),
-        by=["mass-ledger", "unit-mass", "bad-share-small"],
+        by=["mass-tally", "unit-mass", "bad-share-small"],
     )
 
 

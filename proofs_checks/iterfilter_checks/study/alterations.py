@@ -7,7 +7,7 @@ from iterfilter.weights import Iterate
 from iterfilter_checks.checking import premises as given
 from iterfilter_checks.checking.comparison import Comparison
 from iterfilter_checks.checking.lemma import lemma
-from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.study.experiment import Update
@@ -32,17 +32,17 @@ _AS_WRITTEN = "as the notes write it"
 
 
 @lemma("notes.inv", _AS_WRITTEN, "c < b at every iterate", "iterate", *LEMMAS["inv"].premises)
-def strict_inv(s: Scene) -> Comparison:
+def strict_inv(s: Quantities) -> Comparison:
     return Comparison(s.state.c, "<", s.state.b, "c < b")
 
 
 @lemma("notes.score-identity", _AS_WRITTEN, "Σ w_iτ_i = λ", "step", *given.ITERATE)
-def score_sum_is_lambda(s: Scene) -> Comparison:
+def score_sum_is_lambda(s: Quantities) -> Comparison:
     return Comparison(s.total_score, "=", s.lam, "Σ w_iτ_i = λ")
 
 
 @lemma("notes.mass", _AS_WRITTEN, "w ∈ K_η throughout", "iterate", *LEMMAS["mass"].premises)
-def stays_in_k_eta(s: Scene) -> Comparison:
+def stays_in_k_eta(s: Quantities) -> Comparison:
     return Comparison(1 - s.state.W, "≤", s.eta, "1 − W ≤ η")
 
 

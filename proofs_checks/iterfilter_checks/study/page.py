@@ -11,17 +11,17 @@ from iterfilter_checks.numerics.interval import Real, middle, to_float
 from iterfilter_checks.study import wording
 from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
 from iterfilter_checks.study.projection import Projection
-from iterfilter_checks.study.walk import Line, Moment, Walk
+from iterfilter_checks.study.walkthrough import Line, Moment, Walkthrough
 
 MAX_FRAMES = 25
 MAX_CHART_STEPS = 300
 
 
-def write_page(path: Path, walk: Walk, k: int, claim: str | None = None) -> None:
+def write_page(path: Path, walk: Walkthrough, k: int, claim: str | None = None) -> None:
     path.write_text(page(walk, k, claim), encoding="utf-8")
 
 
-def page(walk: Walk, k: int, claim: str | None = None) -> str:
+def page(walk: Walkthrough, k: int, claim: str | None = None) -> str:
     """The page opens at moment k, with `claim` unfolded."""
     projection = Projection(walk)
     shown = walk.selection(MAX_FRAMES, keep=[k])
@@ -71,7 +71,7 @@ def page(walk: Walk, k: int, claim: str | None = None) -> str:
     )
 
 
-def _frame(walk: Walk, moment: Moment) -> dict[str, Any]:
+def _frame(walk: Walkthrough, moment: Moment) -> dict[str, Any]:
     return {
         "k": moment.k,
         "story": wording.step_story(walk, moment),

@@ -9,7 +9,7 @@ import numpy as np
 from iterfilter.arithmetic import Array
 from iterfilter_checks.numerics.interval import rational, show, to_float
 from iterfilter_checks.study import wording
-from iterfilter_checks.study.walk import Walk, evenly
+from iterfilter_checks.study.walkthrough import Walkthrough, evenly
 
 MAX_MARKS = {"clean": 350, "bad": 150, "removed": 60}
 _NAMES = {"clean": "clean points", "bad": "bad points", "removed": "replaced originals"}
@@ -31,7 +31,7 @@ class Group:
 class Projection:
     """For d ≤ 2, the data's own axes. Above, at each step, the plane through μ_g that holds v and μ_w."""
 
-    def __init__(self, walk: Walk) -> None:
+    def __init__(self, walk: Walkthrough) -> None:
         self.walk, self.instance = walk, walk.run.instance
         self.centre = self.instance.true_mean
         X, is_bad, removed = self.instance.X, self.instance.is_bad, self.instance.removed

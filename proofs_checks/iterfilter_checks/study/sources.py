@@ -11,9 +11,9 @@ from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.assessment.check_run import require_known
 from iterfilter_checks.files.cases import Case
 from iterfilter_checks.model.claim import Claim
-from iterfilter_checks.oracle.reporting.render import printable
 from iterfilter_checks.study.examples import EXAMPLES
 from iterfilter_checks.study.experiment import Experiment, require_size
+from iterfilter_checks.text.printable import printable
 
 _ATTACK_LEVEL = 4.0  # the variance that an adversary aims for, as a multiple of C*: enough to make the filter work
 

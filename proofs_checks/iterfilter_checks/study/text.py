@@ -10,14 +10,14 @@ import numpy as np
 
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.attacks import ATTACKS
-from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.numerics.cloud import Tier
 from iterfilter_checks.numerics.interval import Real, show
 from iterfilter_checks.study import wording
 from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
 from iterfilter_checks.study.examples import EXAMPLES
-from iterfilter_checks.study.walk import Line, Moment, Status, Walk
+from iterfilter_checks.study.walkthrough import Line, Moment, Status, Walkthrough
 from iterfilter_checks.text.tables import text_table
 
 MAX_LISTED_POINTS = 20
@@ -26,7 +26,7 @@ MAX_TABLE_ROWS = 12
 _WIDTH = min(110, shutil.get_terminal_size().columns) if sys.stdout.isatty() else 110
 
 
-def run_text(walk: Walk, step: int | None = None) -> str:
+def run_text(walk: Walkthrough, step: int | None = None) -> str:
     """The whole run, or one step of it."""
     parts = [_heading(walk)]
     if step is not None:
@@ -44,7 +44,7 @@ def run_text(walk: Walk, step: int | None = None) -> str:
     return "\n\n".join([*parts, ending(walk), advice])
 
 
-def proof_text(walk: Walk, id: str, k: int) -> str:
+def proof_text(walk: Walkthrough, id: str, k: int) -> str:
     """The claim `id`, or the claim in whose proof it is a line, with the numbers of moment k."""
     claim = walk.lemmas[claim_of(id)]
     parts = [_heading(walk), _wrap(f"{wording.name(claim)}: {claim.statement}")]
@@ -65,7 +65,7 @@ def proof_text(walk: Walk, id: str, k: int) -> str:
     return "\n\n".join([*parts, ending(walk)])
 
 
-def moment_for(walk: Walk, id: str | None, asked: int | None) -> int:
+def moment_for(walk: Walkthrough, id: str | None, asked: int | None) -> int:
     """The moment asked for, if it exists; by default where the claim first fails, or else first speaks."""
     scope = walk.lemmas[id].scope if id else "iterate"
     if asked is None:
@@ -106,16 +106,16 @@ def _table(rows: Iterable[tuple[str, ...]]) -> str:
     return textwrap.indent(text_table(list(rows)), "  ")
 
 
-def _heading(walk: Walk) -> str:
+def _heading(walk: Walkthrough) -> str:
     experiment = walk.experiment
     return f"{experiment.title}\n\n{_wrap(experiment.story)}\n\n{_wrap(_listed(wording.setting(walk).items()))}"
 
 
-def ending(walk: Walk) -> str:
+def ending(walk: Walkthrough) -> str:
     return "\n".join(map(_wrap, wording.conclusion(walk)))
 
 
-def _moment(walk: Walk, k: int) -> str:
+def _moment(walk: Walkthrough, k: int) -> str:
     moment, run = walk.moments[k], walk.run
     parts = [f"── {f'Step {k}' if k else 'Start'} ".ljust(_WIDTH, "─")]
     parts.append(_wrap(wording.step_story(walk, moment), "  "))
@@ -125,12 +125,12 @@ def _moment(walk: Walk, k: int) -> str:
     return "\n\n".join(parts)
 
 
-def _points(walk: Walk, k: int) -> Iterator[tuple[str, ...]]:
+def _points(walk: Walkthrough, k: int) -> Iterator[tuple[str, ...]]:
     instance, iterates = walk.run.instance, walk.run.iterates
     columns = {"n·w_i": [f"{instance.n * w:.4g}" for w in iterates[max(k - 1, 0)].weights]}
     if k and walk.experiment.update is None:
-        scene = Scene(walk.run.state(k - 1), Tier.EXACT)
-        scores = dict(zip(scene.state.cloud.support.tolist(), scene.tau.rationals(), strict=True))
+        quantities = Quantities(walk.run.state(k - 1), Tier.EXACT)
+        scores = dict(zip(quantities.state.cloud.support.tolist(), quantities.tau.rationals(), strict=True))
         columns["τ_i"] = [show(scores[i]) if i in scores else "–" for i in range(instance.n)]
     if k:
         columns["n·w′_i"] = [f"{instance.n * w:.4g}" for w in iterates[k].weights]
@@ -150,7 +150,7 @@ def _claims_table(rows: list[tuple[str, ...]]) -> str:
     return _table(stacked)
 
 
-def _claims(walk: Walk, moment: Moment) -> Iterator[tuple[str, ...]]:
+def _claims(walk: Walkthrough, moment: Moment) -> Iterator[tuple[str, ...]]:
     yield "claim", "what is compared", "the two sides", "margin", "verdict"
     for line in (moment.lines[id] for id in walk.headline_ids if id in moment.lines):
         if not line.verdict.comparisons:
@@ -162,7 +162,7 @@ def _claims(walk: Walk, moment: Moment) -> Iterator[tuple[str, ...]]:
         yield line.lemma.id, part.label or line.lemma.statement, wording.sides(part), wording.margin(part), verdict
 
 
-def _overview(walk: Walk) -> str:
+def _overview(walk: Walkthrough) -> str:
     rows: list[tuple[str, ...]] = [
         ("step", "‖Σ_w‖ before", "τ_max", "clean removed", "bad removed", "W after", "‖Σ_w‖ after", "‖μ_w − μ_g‖")
     ]
@@ -175,7 +175,7 @@ def _overview(walk: Walk) -> str:
     return f"The run{thinned}, against C = {show(walk.run.C)}:\n\n{_table(rows)}"
 
 
-def _tally(walk: Walk) -> str:
+def _tally(walk: Walkthrough) -> str:
     rows = [("claim", "verdicts", "first failure, or nearest the bound")]
     for id in walk.headline_ids:
         history = walk.history(id)

@@ -7,7 +7,7 @@ from iterfilter_checks.checking import premises as given
 from iterfilter_checks.checking.comparison import Comparison, Outcome
 from iterfilter_checks.checking.lemma import Lemma
 from iterfilter_checks.numerics.interval import Real, ends, middle, show
-from iterfilter_checks.study.walk import Line, Moment, Status, Walk
+from iterfilter_checks.study.walkthrough import Line, Moment, Status, Walkthrough
 
 _SHOWN_COORDINATES = 4
 
@@ -58,11 +58,11 @@ def remark(line: Line) -> str:
     return f"needs {'; '.join(premise.text for premise in line.unmet)}" if line.unmet else line.verdict.note
 
 
-def bound_name(walk: Walk) -> str:
+def bound_name(walk: Walkthrough) -> str:
     return "bound" if walk.run.C_star < walk.run.C else "E"
 
 
-def step_story(walk: Walk, moment: Moment) -> str:
+def step_story(walk: Walkthrough, moment: Moment) -> str:
     """What step k saw and did, and what the loop does next."""
     run, k = walk.run, moment.k
     if "λ" not in moment.after:
@@ -84,7 +84,7 @@ def step_story(walk: Walk, moment: Moment) -> str:
     )
 
 
-def setting(walk: Walk) -> dict[str, str]:
+def setting(walk: Walkthrough) -> dict[str, str]:
     run, instance = walk.run, walk.run.instance
     return {
         "n": f"{instance.n:,}",
@@ -100,15 +100,15 @@ def setting(walk: Walk) -> dict[str, str]:
     }
 
 
-def missing_premises(walk: Walk) -> list[str]:
+def missing_premises(walk: Walkthrough) -> list[str]:
     """What the theorem assumes of a run, and this one lacks."""
-    scene = walk.scene(0)
+    quantities = walk.quantities(0)
     doubts = {False: "", None: " (too close to call)"}
-    lacking = [p.text + doubts[holds] for p in given.RUN if (holds := p.holds(scene)) in doubts]
+    lacking = [p.text + doubts[holds] for p in given.RUN if (holds := p.holds(quantities)) in doubts]
     return walk.experiment.departures + lacking
 
 
-def conclusion(walk: Walk) -> list[str]:
+def conclusion(walk: Walkthrough) -> list[str]:
     """The outcome first, in one sentence."""
     run, last = walk.run, walk.moments[-1]
     ending = run.ending or (

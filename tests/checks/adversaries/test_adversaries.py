@@ -9,7 +9,7 @@ from iterfilter import InvalidData, InvalidParameter, robust_mean
 from iterfilter_checks import Claim, Instance
 from iterfilter_checks.adversaries import strategies
 from iterfilter_checks.adversaries.attacks import ATTACKS
-from iterfilter_checks.adversaries.domain import Territory
+from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.originals import ORIGINALS
 from iterfilter_checks.adversaries.recipe import HEADINGS, Recipe
 from iterfilter_checks.oracle.search.search import Search
@@ -66,7 +66,7 @@ def test_the_instance_on_which_no_estimator_can_do_better():
     ids=repr,
 )
 def test_instances_stay_within_the_claim(claim):
-    for instance in islice(Search(Territory(claim), 0, takes_eta=True).instances(), 120):
+    for instance in islice(Search(InputDomain(claim), 0, takes_eta=True).instances(), 120):
         assert claim.min_eta <= instance.eta <= claim.max_eta
         assert claim.min_n <= instance.n <= (claim.max_n or math.inf)
         assert claim.min_d <= instance.d <= claim.max_d if claim.max_d else instance.n >= 20 * instance.d

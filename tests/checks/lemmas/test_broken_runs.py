@@ -5,7 +5,7 @@ import pytest
 from gmpy2 import mpq
 
 from iterfilter_checks import Claim, Instance, Outcome, check_run
-from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.checking.run import State
 from iterfilter_checks.lemmas import LEMMAS, claims
 from iterfilter_checks.numerics.exact_cloud import ExactCloud
@@ -82,16 +82,16 @@ def one_subset_short(monkeypatch):
 # These have no premise to falsify: they break when the quantity that they speak of is computed wrongly.
 WRONG_QUANTITIES = {
     "convex-hull": one_subset_short,
-    "first-lemma.removed": wrong(Scene, "exactly_removed", lambda removed: removed * mpq(1, 2)),
-    "first-lemma.zeroed": wrong(Scene, "tau_max", lambda tau_max: 2 * tau_max),
+    "first-lemma.removed": wrong(Quantities, "exactly_removed", lambda removed: removed * mpq(1, 2)),
+    "first-lemma.zeroed": wrong(Quantities, "tau_max", lambda tau_max: 2 * tau_max),
     "obs1.bad": wrong(State, "zeroed", lambda counts: (0, sum(counts) + 2)),
-    "second-lemma.originals": wrong(Scene, "originals_score", lambda score: score / 2),
-    "second-lemma.split": wrong(Scene, "originals_score", lambda score: 3 * score),
-    "second-lemma.b": wrong(Scene, "B", lambda B: 2 * B),
+    "second-lemma.originals": wrong(Quantities, "originals_score", lambda score: score / 2),
+    "second-lemma.split": wrong(Quantities, "originals_score", lambda score: 3 * score),
+    "second-lemma.b": wrong(Quantities, "B", lambda B: 2 * B),
     "main-lemma.expand": off_centre,
     "main-lemma.centred": off_centre,
-    "main-lemma.split": wrong(Scene, "T1", lambda T1: -T1),
-    "main-lemma.t2": wrong(Scene, "lam", lambda lam: lam / 100),
+    "main-lemma.split": wrong(Quantities, "T1", lambda T1: -T1),
+    "main-lemma.t2": wrong(Quantities, "lam", lambda lam: lam / 100),
 }
 
 

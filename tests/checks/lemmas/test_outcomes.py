@@ -12,7 +12,7 @@ import iterfilter
 from iterfilter_checks import Claim, Instance, Outcome, check_run
 from iterfilter_checks.assessment.check_run import PREMISES
 from iterfilter_checks.checking.comparison import Comparison
-from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.numerics.interval import Interval, to_float
 from tests.checks.lemmas.runs import generic, run_filter, violated
 
@@ -377,7 +377,7 @@ def test_only_the_lectures_premises_can_be_ignored():
 
 
 def test_the_first_terms_second_inequality_is_computed_when_exact(monkeypatch):
-    monkeypatch.setattr(Scene, "excess", property(lambda s, right=Scene.excess.func: right(s) * 2))
+    monkeypatch.setattr(Quantities, "excess", property(lambda s, right=Quantities.excess.func: right(s) * 2))
     assert outcomes(generic(), {"steps": []}, "main-lemma.t1", digits=20) == [VIOLATED]
 
 

@@ -9,7 +9,7 @@ from iterfilter import bounds
 from iterfilter_checks import check_run
 from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.study.examples import DEFAULT, EXAMPLES
-from iterfilter_checks.study.walk import Status, Walk
+from iterfilter_checks.study.walkthrough import Status, Walkthrough
 
 
 def fraction(x):
@@ -73,7 +73,7 @@ PREMISES = ["assumption-2", "inv", "threshold", "clean-majority", "support", "ce
 
 @pytest.mark.parametrize("name", ON_A_LINE)
 def test_the_run_shown_is_the_exact_run(name):
-    shown = [iterate.weights for iterate in Walk(EXAMPLES[name]).run.iterates]
+    shown = [iterate.weights for iterate in Walkthrough(EXAMPLES[name]).run.iterates]
     np.testing.assert_allclose(shown, np.array(rerun(name).weights, dtype=float), rtol=1e-12)
 
 
@@ -84,7 +84,7 @@ def test_only_the_premise_in_the_name_is_dropped(name):
 
 @pytest.mark.parametrize("premise", PREMISES)
 def test_the_lesson_fails_and_is_confirmed_in_rationals(premise):
-    walk = Walk(EXAMPLES[f"without-{premise}"])
+    walk = Walkthrough(EXAMPLES[f"without-{premise}"])
     assert walk.failures[walk.experiment.lesson].verdict.exact
     assert walk.exit_status == 1
 
@@ -137,7 +137,7 @@ def test_errata():
 
 @pytest.mark.parametrize("name", [name for name in EXAMPLES if name.startswith("erratum-")])
 def test_only_the_literal_reading_fails(name):
-    walk = Walk(EXAMPLES[name])
+    walk = Walkthrough(EXAMPLES[name])
     assert list(walk.failures) == [walk.experiment.misreading.id]
     assert walk.experiment.misreading.id.removeprefix("notes.") in LEMMAS
 
@@ -149,7 +149,7 @@ def test_the_strongest_attack_attains_the_main_lemma_at_the_threshold():
     assert run.lam(run.first) == bounds.critical_threshold(run.eta) * run.variance
     assert bounds.main_lemma_terms(1 - run.eta, run.eta, run.lam(run.first), run.variance) == (4, 1)
     assert run.error == 2 + 1
-    assert Walk(EXAMPLES["strongest-attack"]).moments[0].lines["main-lemma"].verdict.margin == 0
+    assert Walkthrough(EXAMPLES["strongest-attack"]).moments[0].lines["main-lemma"].verdict.margin == 0
 
 
 def test_no_estimator_can_tell_the_mirror_images_apart():
@@ -165,11 +165,11 @@ def test_more_than_eta_n_steps():
     verdicts = check_run(instance, digits=50, only=["iteration-bound", "loop-condition", "theorem"])
     assert verdicts.ok
     assert next(v.lhs for v in verdicts if v.id == "iteration-bound") == 11 > instance.f
-    assert Walk(EXAMPLES["more-than-eta-n-steps"]).steps == 11
+    assert Walkthrough(EXAMPLES["more-than-eta-n-steps"]).steps == 11
 
 
 def test_the_default_example_is_as_its_story_says():
-    walk = Walk(EXAMPLES[DEFAULT])
+    walk = Walkthrough(EXAMPLES[DEFAULT])
     X = walk.run.instance.X
     assert X.mean(axis=0).tolist() == [1, 2]
     assert ((X - [1, 2]).T @ (X - [1, 2]) / 12).tolist() == [[37, 0], [0, 15.5]]
@@ -181,7 +181,7 @@ def test_the_default_example_is_as_its_story_says():
 
 @pytest.mark.parametrize("name", [name for name in EXAMPLES if not name.startswith(("without-", "erratum-"))])
 def test_the_other_examples_meet_every_premise_and_every_line(name):
-    walk = Walk(EXAMPLES[name])
+    walk = Walkthrough(EXAMPLES[name])
     statuses = {line.status for k in (0, min(1, walk.steps), walk.steps) for line in walk.opened(k).lines.values()}
     assert statuses <= {Status.HOLDS, Status.WITHIN_ROUNDING, Status.SILENT}
     assert walk.exit_status == 0

@@ -13,7 +13,7 @@ from iterfilter_checks.lemmas import LEMMAS, PROOF_LINES
 from iterfilter_checks.study import experiment, sources
 from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
 from iterfilter_checks.study.examples import EXAMPLES
-from iterfilter_checks.study.walk import Status, Walk
+from iterfilter_checks.study.walkthrough import Status, Walkthrough
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_a_larger_eta_is_safe_even_if_eta_n_is_no_integer(explain):
 
 @pytest.mark.parametrize("attack", ATTACKS)
 def test_the_walk_agrees_with_the_oracle(attack):
-    walk = Walk(sources.adversary(attack, n=40, d=3, eta=Fraction(1, 5), seed=1))
+    walk = Walkthrough(sources.adversary(attack, n=40, d=3, eta=Fraction(1, 5), seed=1))
     theirs = {(v.id, walk.steps if v.step is None else v.step): v.outcome for v in check_run(walk.run.instance)}
     for moment in walk.moments:
         for id, line in moment.lines.items():

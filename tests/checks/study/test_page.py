@@ -15,7 +15,7 @@ from iterfilter_checks.study.examples import DEFAULT, EXAMPLES
 from iterfilter_checks.study.experiment import Experiment
 from iterfilter_checks.study.page import page, write_page
 from iterfilter_checks.study.projection import Projection
-from iterfilter_checks.study.walk import Walk
+from iterfilter_checks.study.walkthrough import Walkthrough
 
 FLAGS = "--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic"
 AWKWARD = {
@@ -48,7 +48,7 @@ def visit(browser, tmp_path):
     tab.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
 
     def open_page(experiment, k=0, claim=None, width=1280):
-        write_page(path, Walk(experiment), k, claim)
+        write_page(path, Walkthrough(experiment), k, claim)
         tab.set_viewport_size({"width": width, "height": 800})
         tab.goto(path.as_uri())
         return tab
@@ -59,11 +59,11 @@ def visit(browser, tmp_path):
 
 
 def test_the_page_refers_to_nothing_outside_itself():
-    assert not re.search(r"https?:|\bsrc=|\bhref=|url\(|@import", page(Walk(EXAMPLES[DEFAULT]), 0))
+    assert not re.search(r"https?:|\bsrc=|\bhref=|url\(|@import", page(Walkthrough(EXAMPLES[DEFAULT]), 0))
 
 
 def test_a_large_run_is_thinned_and_says_so():
-    walk = Walk(sources.adversary("ladder", n=2000, eta=Fraction(1, 10)))
+    walk = Walkthrough(sources.adversary("ladder", n=2000, eta=Fraction(1, 10)))
     html = page(walk, 17)
     assert len(html.encode()) < 1_500_000
     assert "350 of the 1,800 distinct clean points are drawn" in html
@@ -72,7 +72,7 @@ def test_a_large_run_is_thinned_and_says_so():
 
 
 def test_the_projection_keeps_the_error_and_the_top_score():
-    walk = Walk(sources.adversary("orthogonal", n=200, d=40))
+    walk = Walkthrough(sources.adversary("orthogonal", n=200, d=40))
     picture, moment = Projection(walk).picture(1), walk.moments[1]
     unit, mean, top = picture["unit"], picture["mean"], next(mark for mark in picture["marks"] if "zeroed" in mark)
     error = np.linalg.norm(walk.run.iterates[1].mean - walk.run.instance.true_mean)

@@ -75,7 +75,7 @@ def answer(function: Callable[..., Any], parameters: Parameters, call: Call) -> 
 
 def describe(error: BaseException) -> str:
     """The exception, and the last line outside this package and the installed libraries that it passed."""
-    ours = str(Path(__file__).parents[1])
+    ours = str(Path(__file__).parents[2])
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)

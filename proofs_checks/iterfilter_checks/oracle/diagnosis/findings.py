@@ -62,7 +62,7 @@ def investigate(
         prober.try_instead(failures.suspect)
     prober.shrink(reserve=LEAST_CALLS)
     if check == "time-limit" and prober.best is not example:  # shrinking was impatient
-        confirmed = examiner.examine(prober.best.instance, example.seed, examiner.patience.generous)
+        confirmed = examiner.examine(prober.best.instance, example.seed, examiner.time_limits.generous)
         prober.best = confirmed if prober.fails(confirmed) else example
 
     failure_rate = _failure_rate(prober, rng)

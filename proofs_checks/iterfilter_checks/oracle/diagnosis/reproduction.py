@@ -85,7 +85,7 @@ def reproduction(examiner: Examiner, trial: Trial, verdict: Verdict, randomised:
     if check == "time-limit":
         header.insert(0, "import signal")
         body.append("def out_of_time(*_):\n    raise TimeoutError\nsignal.signal(signal.SIGALRM, out_of_time)")
-        body.append(f"signal.alarm({int(np.ceil(examiner.patience.seconds))})")
+        body.append(f"signal.alarm({int(np.ceil(examiner.time_limits.seconds))})")
     body += [f"out = {call}", *_assertion(check, trial, verdict, examiner)]
     code = "\n".join(filter(None, body))
     return "\n".join([*header, "", f"def test_{check.replace('-', '_')}():", textwrap.indent(code, "    "), ""])

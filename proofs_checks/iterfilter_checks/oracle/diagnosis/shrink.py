@@ -28,7 +28,7 @@ class Prober:
 
     def run(self, instance: Instance, seed: int) -> Trial:
         before = self.examiner.calls
-        brief = _BRIEF * self.examiner.patience.seconds if self.check == "time-limit" else None
+        brief = _BRIEF * self.examiner.time_limits.seconds if self.check == "time-limit" else None
         trial = self.examiner.examine(instance, seed, brief)
         self.calls -= self.examiner.calls - before + instance.X.size // _COST_OF_A_CALL
         self.calls -= _COST_OF_A_HANG * (trial.reply.failed == "time-limit")
@@ -38,7 +38,7 @@ class Prober:
         return trial.violation(self.check) is not None and trial.reply.cause == self.best.reply.cause
 
     def variant(self, changes: Changes) -> Instance | None:
-        return variants.variant(self.best.instance, changes, self.examiner.territory) if self.calls > 0 else None
+        return variants.variant(self.best.instance, changes, self.examiner.domain) if self.calls > 0 else None
 
     def try_instead(self, other: Trial) -> None:
         trial = self.run(other.instance, other.seed)

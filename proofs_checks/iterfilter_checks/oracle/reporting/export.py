@@ -6,8 +6,9 @@ from xml.etree import ElementTree
 
 from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.oracle.diagnosis.findings import Finding
-from iterfilter_checks.oracle.reporting.render import finding_text, printable, tally
+from iterfilter_checks.oracle.reporting.render import case_counts, finding_text
 from iterfilter_checks.oracle.reporting.report import Report, Status
+from iterfilter_checks.text.printable import printable
 
 _JUNIT_TAGS = {Status.VIOLATED: "failure", Status.UNJUDGED: "error", Status.KNOWN: "skipped", Status.NOT_RUN: "skipped"}
 
@@ -76,7 +77,7 @@ def report_junit(report: Report) -> bytes:
         case = ElementTree.SubElement(suite, "testcase", classname=printable(report.candidate), name=check.id)
         if tag := _JUNIT_TAGS.get(check.status):
             detail = ElementTree.SubElement(
-                case, tag, message=printable(f"{check.status}: {check.reason or tally(check)}")
+                case, tag, message=printable(f"{check.status}: {check.reason or case_counts(check)}")
             )
             detail.text = printable("\n\n".join(finding_text(finding) for finding in report.findings_on(check.id)))
     for attribute, tag in ("failures", "failure"), ("errors", "error"), ("skipped", "skipped"):

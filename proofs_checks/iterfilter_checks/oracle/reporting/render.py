@@ -1,6 +1,5 @@
 """A report for people: in a terminal or a notebook."""
 
-import re
 import shlex
 import textwrap
 from collections import defaultdict
@@ -12,15 +11,10 @@ from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.oracle.diagnosis.findings import Finding
 from iterfilter_checks.oracle.diagnosis.reproduction import rows_text
 from iterfilter_checks.oracle.reporting.report import CheckResult, Report, Status
+from iterfilter_checks.text.printable import printable
 from iterfilter_checks.text.tables import html_table, text_table
 
 _SHOWN_ENTRIES = 40
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-
-
-def printable(text: str) -> str:
-    """A candidate's messages must not drive the terminal, or break an XML file."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def report_text(report: Report) -> str:
@@ -72,7 +66,7 @@ def finding_text(finding: Finding) -> str:
     return "\n".join(lines)
 
 
-def tally(check: CheckResult) -> str:
+def case_counts(check: CheckResult) -> str:
     names = {
         Outcome.VIOLATED: "violated",
         Outcome.HOLDS: "held",
@@ -106,7 +100,9 @@ def _rows(report: Report) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = [("check", "verdict", "cases", "worst")]
     for check in report.checks.values():
         if check.status is not Status.NOT_RUN:
-            rows.append((check.id, check.status, tally(check), "" if check.nearest is None else f"{check.nearest:.3g}"))
+            rows.append(
+                (check.id, check.status, case_counts(check), "" if check.nearest is None else f"{check.nearest:.3g}")
+            )
     return rows
 
 

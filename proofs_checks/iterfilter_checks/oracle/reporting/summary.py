@@ -8,34 +8,34 @@ from iterfilter_checks.oracle.candidates.candidate import Command
 from iterfilter_checks.oracle.reporting.report import CheckResult, Status
 from iterfilter_checks.oracle.trials import catalogue
 from iterfilter_checks.oracle.trials.examiner import Examiner
-from iterfilter_checks.oracle.trials.tally import Ledger
+from iterfilter_checks.oracle.trials.tally import Tally
 
 
 def check_result(
-    id: str, examiner: Examiner, ledger: Ledger, only: Collection[str] | None, known: Mapping[str, str]
+    id: str, examiner: Examiner, tally: Tally, only: Collection[str] | None, known: Mapping[str, str]
 ) -> CheckResult:
-    counts, nearest = ledger.counts[id], ledger.nearest.get(id)
+    counts, nearest = tally.counts[id], tally.nearest.get(id)
     if only is not None and id not in only and not (id in catalogue.PREREQUISITES and counts[Outcome.VIOLATED]):
         return CheckResult(id, Status.NOT_RUN, type(counts)(), reason="not selected")
     if counts[Outcome.VIOLATED]:
         return CheckResult(id, Status.KNOWN if id in known else Status.VIOLATED, counts, nearest, known.get(id, ""))
-    if id == "theorem" and 2 * counts.total() < ledger.ordinary_cases:  # known failures must not hollow out a pass
+    if id == "theorem" and 2 * counts.total() < tally.ordinary_cases:  # known failures must not hollow out a pass
         return CheckResult(id, Status.UNJUDGED, counts, nearest, "most cases gave no mean to judge")
     if any(outcome.passed for outcome in +counts):
         return CheckResult(id, Status.HOLDS, counts, nearest)
 
     lemma, excuse = catalogue.LEMMAS.get(id), ""
     if lemma is not None:
-        excuse = catalogue.excuse(lemma, examiner.claim, ledger.depth)
+        excuse = catalogue.excuse(lemma, examiner.claim, tally.depth)
     elif id == "input-unchanged" and isinstance(examiner.candidate.target, Command):
         excuse = "a command gets its own copy"
-    elif id in catalogue.REGIMES and id not in ledger.regimes:
+    elif id in catalogue.REGIMES and id not in tally.regimes:
         excuse = "outside the claim, or eta is not a parameter"
     if excuse or id in known:
         return CheckResult(
             id, Status.NOT_RUN if only is None or id in known else Status.UNJUDGED, counts, reason=excuse or known[id]
         )
-    shallow = lemma is not None and not supplies(ledger.depth, lemma)
+    shallow = lemma is not None and not supplies(tally.depth, lemma)
     reason = (
         f"the claim needs {lemma.needs}, and none were returned" if lemma and shallow else "no case could be decided"
     )
@@ -43,31 +43,31 @@ def check_result(
 
 
 def notes_on(
-    examiner: Examiner, ledger: Ledger, results: Mapping[str, CheckResult], known: Collection[str]
+    examiner: Examiner, tally: Tally, results: Mapping[str, CheckResult], known: Collection[str]
 ) -> Iterator[str]:
     candidate, claim = examiner.candidate, examiner.claim
     if claim.sigma == "unknown":
         yield "the candidate is not told σ, so it is held to the wider bound for unknown σ"
     if claim.sigma == "one":
         yield "every instance had σ = 1"
-    if examiner.territory.max_eta < claim.max_eta:
-        most = examiner.territory.max_eta
+    if examiner.domain.max_eta < claim.max_eta:
+        most = examiner.domain.max_eta
         yield f"threshold {claim.threshold:g} is at least C* only for η ≤ {most:.3g}, so no larger η was tried"
-    if ledger.counts["returns"][Outcome.VIOLATED] and not ledger.counts["returns"][Outcome.HOLDS]:
+    if tally.counts["returns"][Outcome.VIOLATED] and not tally.counts["returns"][Outcome.HOLDS]:
         yield f"no call returned: check the adapter, and that X may be a NumPy array of {claim.dtype} (see dtype)"
-    if ledger.failures and not {"eta", "f"} & set(candidate.parameters.passed):
+    if tally.failures and not {"eta", "f"} & set(candidate.parameters.passed):
         yield "the candidate takes neither eta nor f; if it assumes an η, declare that as min_eta and max_eta"
-    if ledger.failures and candidate.parameters.defaulted:
+    if tally.failures and candidate.parameters.defaulted:
         yield f"left at their defaults: {', '.join(candidate.parameters.defaulted)}"
-    if examiner.patience.too_large:
-        shapes = " or ".join(f"{n} × {d}" for n, d in examiner.patience.too_large)
+    if examiner.time_limits.too_large:
+        shapes = " or ".join(f"{n} × {d}" for n, d in examiner.time_limits.too_large)
         yield f"cases of about {shapes} points were too slow to judge; a higher time limit would include them"
-    if examiner.patience.hang_confirmed and (skipped := ledger.counts["time-limit"][Outcome.UNDECIDED]):
+    if examiner.time_limits.hang_confirmed and (skipped := tally.counts["time-limit"][Outcome.UNDECIDED]):
         yield f"after the first hang, {skipped} more cases were given up under a short limit and not judged"
     if candidate.chatter.size:
         last = candidate.chatter.last_lines(1)[-80:]
         yield f"ignored {candidate.chatter.size:,} bytes of chatter on stdout, ending in {last!r}"
-    if known and (unjudged := ledger.ordinary_cases - ledger.counts["theorem"].total()):
-        yield f"{unjudged} of {ledger.ordinary_cases} ordinary cases gave no mean to judge"
+    if known and (unjudged := tally.ordinary_cases - tally.counts["theorem"].total()):
+        yield f"{unjudged} of {tally.ordinary_cases} ordinary cases gave no mean to judge"
     if unseen := [id for id in known if results[id].status is Status.HOLDS]:
         yield f"listed as known failures, but not seen to fail this time: {', '.join(unseen)}"

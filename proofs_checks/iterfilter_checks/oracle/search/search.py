@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from iterfilter.errors import InvalidParameter
-from iterfilter_checks.adversaries.domain import Territory
+from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.plays import PLAYS, Play
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.model.instance import Instance
@@ -24,8 +24,8 @@ _LARGE_ETA = 0.15
 class Search:
     """Draws from a plain seeded generator: under Hypothesis, what a seed gives depends on the modules imported."""
 
-    def __init__(self, territory: Territory, seed: int, takes_eta: bool) -> None:
-        self.territory, self.rng = territory, Random(seed)
+    def __init__(self, domain: InputDomain, seed: int, takes_eta: bool) -> None:
+        self.domain, self.rng = domain, Random(seed)
         self._plays = [play for play in PLAYS.values() if takes_eta or not play.awkward_eta]
         self._champions: dict[tuple[object, ...], tuple[float, Play, Recipe]] = {}
         self._latest: tuple[Play, Recipe] | None = None
@@ -45,7 +45,7 @@ class Search:
             if self._latest is None and count > 100:
                 break
         raise InvalidParameter(
-            f"no instance can be judged within {self.territory.claim}. η = f/n must be possible for some n in range, "
+            f"no instance can be judged within {self.domain.claim}. η = f/n must be possible for some n in range, "
             "a threshold must be at least 2/(1 − 2η), and in float32 n can be a few thousand at most."
         )
 
@@ -73,15 +73,15 @@ class Search:
 
     def _admitted(self, play: Play, parent: Recipe | None) -> Instance | None:
         for _ in range(_TRIES):
-            recipe = play.draw(self.rng, self.territory)
+            recipe = play.draw(self.rng, self.domain)
             if recipe is None:
                 if parent is None:
                     self._plays.remove(play)
                 return None
             if parent is not None:
                 recipe = self._varied(parent, recipe)
-            instance = recipe.build(self.territory)
-            if self.territory.admits(instance):
+            instance = recipe.build(self.domain)
+            if self.domain.admits(instance):
                 self._latest = play, recipe
                 return instance
         return None

@@ -10,7 +10,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from iterfilter_checks.adversaries import variants
-from iterfilter_checks.adversaries.domain import Territory
+from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.assessment.check_run import judge
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.checking.run import Run
@@ -24,7 +24,7 @@ from iterfilter_checks.oracle.candidates.candidate import Candidate, Command, Ta
 from iterfilter_checks.oracle.candidates.command import CommandCandidate
 from iterfilter_checks.oracle.candidates.function import PythonCandidate
 from iterfilter_checks.oracle.trials import catalogue
-from iterfilter_checks.oracle.trials.time_limits import RETRY_FACTOR, Patience
+from iterfilter_checks.oracle.trials.time_limits import RETRY_FACTOR, TimeLimits
 
 CLEAR_EXCESS = 1.15  # a counterexample that barely fails convinces nobody
 _NEVER_TOO_LARGE = 2_000  # n · d
@@ -57,8 +57,8 @@ class Examiner:
     def __init__(self, candidate: Candidate, claim: Claim, seconds: float, most_calls: float = math.inf) -> None:
         self.candidate, self.declared = candidate, claim
         self.claim = dataclasses.replace(claim, sigma=claim.sigma or _sigma_implied(candidate, claim))
-        self.territory = Territory(self.claim)
-        self.patience = Patience(seconds)
+        self.domain = InputDomain(self.claim)
+        self.time_limits = TimeLimits(seconds)
         self.calls, self.most_calls = 0, most_calls
         self.on_time_out: Callable[[], object] = lambda: None
 
@@ -78,17 +78,17 @@ class Examiner:
     def examine(self, instance: Instance, seed: int, seconds: float | None = None) -> Trial:
         """A time-out is a violation if it outlasts a retry, or the `seconds` given. Otherwise it is undecided."""
         certain = seconds is not None
-        seconds = seconds or self.patience.limit(instance)
+        seconds = seconds or self.time_limits.limit(instance)
         reply = self._call(instance, seed, seconds)
-        if reply.failed == "time-limit" and not certain and not self.patience.hang_confirmed:
+        if reply.failed == "time-limit" and not certain and not self.time_limits.hang_confirmed:
             self.on_time_out()
             self.candidate.stop()  # the interruption may have left it in any state
             if self._is_merely_slow(instance, seed, seconds):
-                self.patience.too_large.append(instance.X.shape)
+                self.time_limits.too_large.append(instance.X.shape)
             elif self.calls < self.most_calls:
                 seconds *= RETRY_FACTOR
                 reply = self._call(instance, seed, seconds)
-                certain = self.patience.hang_confirmed = reply.failed == "time-limit"
+                certain = self.time_limits.hang_confirmed = reply.failed == "time-limit"
 
         regime = self.regime(instance)
         if reply.failed == "time-limit":
@@ -120,7 +120,7 @@ class Examiner:
         """Whether the time on parts of a large instance grows smoothly toward the limit. A hang is a cliff."""
         before = took = math.inf
         for share in (1 / 16, 1 / 8, 1 / 4, 1 / 2) if instance.X.size > _NEVER_TOO_LARGE else ():
-            part = variants.variant(instance, variants.thinned(instance, share), self.territory)
+            part = variants.variant(instance, variants.thinned(instance, share), self.domain)
             if part and self.calls < self.most_calls:
                 self.candidate.start()
                 started = time.monotonic()
@@ -131,7 +131,7 @@ class Examiner:
         return took < math.inf and _MARGIN * took * max(took / before, 1) > seconds
 
     def regime(self, instance: Instance) -> str | None:
-        regime = self.territory.regime(instance)
+        regime = self.domain.regime(instance)
         return None if regime == "eta-rounding" and "eta" not in self.candidate.parameters.passed else regime
 
     def _call(self, instance: Instance, seed: int, seconds: float, **changes: float) -> Reply:
@@ -142,9 +142,9 @@ class Examiner:
         reply = self.candidate.call(Call(X, instance.layout, self.arguments(instance, seed) | changes, seed, seconds))
         elapsed = time.monotonic() - started
         if reply.failed != "time-limit" and not restarted:
-            self.patience.note_finished(instance, elapsed)
-        elif reply.failed != "time-limit" or self.patience.hang_confirmed:
-            self.patience.lost += elapsed
+            self.time_limits.note_finished(instance, elapsed)
+        elif reply.failed != "time-limit" or self.time_limits.hang_confirmed:
+            self.time_limits.lost += elapsed
         if reply.output is not None and reply.output.mean is None:
             return Reply(failed="shape", message="weights or steps came back, but no mean")
         return reply

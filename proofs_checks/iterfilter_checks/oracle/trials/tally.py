@@ -58,7 +58,7 @@ def _obscurity(trial: Trial) -> tuple[bool, bool, int]:
     return trial.violation("breakdown") is None, trial.excess("theorem") < CLEAR_EXCESS, trial.instance.X.size
 
 
-class Ledger:
+class Tally:
     """`wanted` are the checks whose violations become findings: those selected and not known to fail."""
 
     def __init__(self, wanted: Collection[str]) -> None:

@@ -10,7 +10,7 @@ RETRY_FACTOR = 4
 _LEAST_SECONDS = 0.02
 
 
-class Patience:
+class TimeLimits:
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self.hang_confirmed = False

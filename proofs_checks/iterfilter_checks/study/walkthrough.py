@@ -10,7 +10,7 @@ import numpy as np
 from iterfilter_checks.checking import premises as given
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.checking.lemma import Lemma, Premise
-from iterfilter_checks.checking.quantities import Scene
+from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.lemmas import CLAIMS, LEMMAS, PROOF_LINES
 from iterfilter_checks.numerics.interval import Real, ends, sqrt
@@ -71,7 +71,7 @@ class Moment:
     lines: dict[str, Line]
 
 
-class Walk:
+class Walkthrough:
     """Every claim is judged at every moment. The lines of the proofs are judged at the moments that are `opened`."""
 
     def __init__(self, experiment: Experiment) -> None:
@@ -87,25 +87,25 @@ class Walk:
         self.moments: list[Moment] = []
         before = None
         for k in range(self.steps + 1):
-            after = self.scene(k)
+            after = self.quantities(k)
             self.moments.append(self._moment(k, before, after, opened=False))
             self._inv_throughout.append(self._inv_throughout[k] and bool(given.INV.holds(after)))
             before = after
 
-    def scene(self, k: int) -> Scene:
+    def quantities(self, k: int) -> Quantities:
         state = self.run.state(k)
         state.final, state.inv_throughout = k == self.steps, self._inv_throughout[k]
-        return Scene(state, self.run.first_tier)
+        return Quantities(state, self.run.first_tier)
 
     def opened(self, k: int) -> Moment:
-        return self._moment(k, self.scene(k - 1) if k else None, self.scene(k), opened=True)
+        return self._moment(k, self.quantities(k - 1) if k else None, self.quantities(k), opened=True)
 
-    def _moment(self, k: int, before: Scene | None, after: Scene, opened: bool) -> Moment:
+    def _moment(self, k: int, before: Quantities | None, after: Quantities, opened: bool) -> Moment:
         scenes = {"step": before, "iterate": after, "result": after if k == self.steps else None}
         lines = {
-            id: _line(lemma, k, scene, opened)
+            id: _line(lemma, k, quantities, opened)
             for id, lemma in self.lemmas.items()
-            if (scene := scenes[lemma.scope]) and (opened or id not in PROOF_LINES)
+            if (quantities := scenes[lemma.scope]) and (opened or id not in PROOF_LINES)
         }
         return Moment(k, _step_symbols(before, opened) if before else {}, _iterate_symbols(after, opened), lines)
 
@@ -149,52 +149,52 @@ def evenly(values: Sequence[int], most: int) -> list[int]:
     return [values[i] for i in np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)]
 
 
-def truth(premise: Premise, scene: Scene) -> bool | None:
-    while (holds := premise.holds(scene)) is None and scene.sharper:
-        scene = scene.sharper
+def truth(premise: Premise, quantities: Quantities) -> bool | None:
+    while (holds := premise.holds(quantities)) is None and quantities.sharper:
+        quantities = quantities.sharper
     return holds
 
 
-def _line(lemma: Lemma, k: int, scene: Scene, opened: bool) -> Line:
+def _line(lemma: Lemma, k: int, quantities: Quantities, opened: bool) -> Line:
     """An opened line gets its two sides even where the claim is silent."""
     ignored = [premise for premise in lemma.premises if premise.optional and (opened or premise.id in LINKS)]
-    verdict = lemma.judge(scene, [premise.id for premise in ignored])
-    unmet = [premise for premise in ignored if verdict.comparisons and truth(premise, scene) is False]
+    verdict = lemma.judge(quantities, [premise.id for premise in ignored])
+    unmet = [premise for premise in ignored if verdict.comparisons and truth(premise, quantities) is False]
     return Line(lemma, k, verdict, tuple(unmet))
 
 
-def _measured(scene: Scene, read: Callable[[Scene], Real]) -> Real:
+def _measured(quantities: Quantities, read: Callable[[Quantities], Real]) -> Real:
     """Sharp enough for the digits that are shown, if that is affordable."""
-    lo, hi = ends(value := read(scene))
+    lo, hi = ends(value := read(quantities))
     blurred = 10**5 * (hi - lo) > max(-lo, hi)
-    return _measured(scene.sharper, read) if blurred and scene.sharper else value
+    return _measured(quantities.sharper, read) if blurred and quantities.sharper else value
 
 
-def _iterate_symbols(scene: Scene, opened: bool) -> dict[str, Real]:
-    state = scene.state
+def _iterate_symbols(quantities: Quantities, opened: bool) -> dict[str, Real]:
+    state = quantities.state
     symbols = {"W": state.W, "W_c": state.W_c, "W_b": state.W_b, "c": state.c, "b": state.b}
     if state.W > 0:
-        symbols["λ"] = _measured(scene, lambda s: s.lam)
-        symbols["‖δ‖"] = sqrt(_measured(scene, lambda s: s.delta_squared))
+        symbols["λ"] = _measured(quantities, lambda s: s.lam)
+        symbols["‖δ‖"] = sqrt(_measured(quantities, lambda s: s.delta_squared))
         if opened:
-            symbols |= {"T₁": _measured(scene, lambda s: s.T1), "T₂": _measured(scene, lambda s: s.T2)}
+            symbols |= {"T₁": _measured(quantities, lambda s: s.T1), "T₂": _measured(quantities, lambda s: s.T2)}
     return symbols
 
 
-def _step_symbols(scene: Scene, opened: bool) -> dict[str, Real]:
-    state = scene.state
+def _step_symbols(quantities: Quantities, opened: bool) -> dict[str, Real]:
+    state = quantities.state
     symbols = {
         "W": state.W,
-        "λ": _measured(scene, lambda s: s.lam),
-        "τ_max": _measured(scene, lambda s: s.tau_max),
+        "λ": _measured(quantities, lambda s: s.lam),
+        "τ_max": _measured(quantities, lambda s: s.tau_max),
         "clean removed": state.successor.c - state.c,
         "bad removed": state.successor.b - state.b,
     }
     if opened:
         symbols |= {
-            "Σ_clean w_iτ_i": _measured(scene, lambda s: s.clean_score),
-            "Σ_bad w_iτ_i": _measured(scene, lambda s: s.bad_score),
-            "A": _measured(scene, lambda s: s.A),
-            "B": _measured(scene, lambda s: s.B),
+            "Σ_clean w_iτ_i": _measured(quantities, lambda s: s.clean_score),
+            "Σ_bad w_iτ_i": _measured(quantities, lambda s: s.bad_score),
+            "A": _measured(quantities, lambda s: s.A),
+            "B": _measured(quantities, lambda s: s.B),
         }
     return symbols
