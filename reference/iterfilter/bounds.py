@@ -4,9 +4,12 @@ Each formula is rational, so the same lines serve exact fractions, intervals and
 therefore squared; a bound of the form √p + √q is given as the pair (p, q). `variance` is σ², and `lam` is λ = ‖Σ_w‖.
 """
 
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 Number: TypeAlias = Any  # anything with + − × ÷
+
+NEARLY = 1 - Fraction(1, 2**44)  # a threshold this share of C* is C*: a caller's own 2 / (1 - 2 * eta) is rounded
 
 
 def critical_threshold(eta: Number) -> Number:

@@ -10,9 +10,6 @@ from iterfilter.arithmetic.float64 import Float64
 from iterfilter.errors import AssumptionViolated, InvalidParameter, NoMassLeft
 from iterfilter.weights import Iterate
 
-# A caller's own 2 / (1 - 2 * eta) is C* although it may be rounded down.
-_NEARLY = 1 - Fraction(1, 2**48)
-
 
 class Problem:
     """η, σ and C as exact fractions, and the first iterate. With σ unknown, C is 0."""
@@ -26,7 +23,7 @@ class Problem:
             if self.sigma is None:
                 raise InvalidParameter("threshold is a multiple of σ², so it needs sigma; give both or neither")
             asked = validation.non_negative("threshold", threshold)
-            self.guaranteed = asked >= critical * _NEARLY
+            self.guaranteed = asked >= critical * bounds.NEARLY
             self.threshold = max(asked, critical) if self.guaranteed else asked
         self.C: Fraction = Fraction(0) if self.sigma is None else self.threshold * self.sigma**2
         self._least_mass = float(bounds.least_mass(self.eta))

@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from iterfilter import bounds
 from iterfilter_checks.checking import allowances
 from iterfilter_checks.checking.allowances import LARGEST_SHARE, Precision
-from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.claim import Claim, Inliers, Sigma
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import lower, to_float
 
@@ -44,7 +44,7 @@ class InputDomain:
         return min(most, self.claim.max_magnitude or most) * (1 if extreme and not self.claim.max_magnitude else 0.999)
 
     def sigma_range(self, extreme: bool) -> tuple[float, float]:
-        if self.claim.sigma == "one":
+        if self.claim.sigma is Sigma.ONE:
             return 0.999, 0.999  # rounding the data must not lift the spread above 1
         widest = 1e4 * math.sqrt(float(np.finfo(self.claim.dtype).tiny)) if self.for_candidate else 1e-200
         least = max(widest, 10 / self.reach(extreme))
@@ -59,14 +59,14 @@ class InputDomain:
 
     def with_sigma(self, tight: Instance, slack: float, if_zero: float) -> Instance:
         """An instance whose σ is the least possible, with the σ that the candidate is to get."""
-        if self.claim.sigma == "one":
+        if self.claim.sigma is Sigma.ONE:
             return tight.with_sigma(1.0)
         if tight.sigma == 0 and (self.for_candidate or slack > 1):
             return tight.with_sigma(if_zero)
         return tight.with_sigma(tight.sigma * slack)
 
     def fewest_points(self, d: int) -> int:
-        gaussian = self.claim.inliers == "gaussian"
+        gaussian = self.claim.inliers is Inliers.GAUSSIAN
         return max(self.claim.min_n, gaussian * max(GAUSSIAN_POINTS, GAUSSIAN_POINTS_PER_DIMENSION * d))
 
     @cached_property
@@ -111,5 +111,5 @@ class InputDomain:
             and instance.meets_assumption_2
         ):
             return False
-        scale = allowances.error_scale(instance, self.claim.bound_squared(mpq(instance.f, instance.n)))
+        scale = allowances.error_scale(instance, self.claim.allowed_squared(instance))
         return bool(allowances.error(instance, self.precision) <= LARGEST_SHARE * lower(scale))

@@ -9,6 +9,7 @@ from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.adversaries.domain import GAUSSIAN_POINTS_PER_DIMENSION, InputDomain, rounds_exactly
 from iterfilter_checks.adversaries.originals import ORIGINALS, REMOVALS
 from iterfilter_checks.adversaries.recipe import HEADINGS, ORDERS, Recipe
+from iterfilter_checks.model.claim import Inliers
 
 Range = tuple[float, float]
 
@@ -48,7 +49,7 @@ class Play:
         size = self._size(rng, domain)
         if size is None:
             return None
-        gaussian = domain.claim.inliers == "gaussian"
+        gaussian = domain.claim.inliers is Inliers.GAUSSIAN
         least, most = domain.sigma_range(self.extreme)
         scales = [(1.0, 1.0), (1.0, 1.0), (1e-3, 1e3), (1e-12, 1e12), (least, most)]
         if self.extreme:
@@ -76,7 +77,7 @@ class Play:
     def _size(self, rng: Random, domain: InputDomain) -> tuple[int, int, int] | None:
         claim = domain.claim
         d = _within(rng, self.d, claim.min_d, claim.max_d or math.inf)
-        if claim.inliers == "gaussian":  # n follows d, so keep d affordable
+        if claim.inliers is Inliers.GAUSSIAN:  # n follows d, so keep d affordable
             d = max(claim.min_d, min(d, 128, (claim.max_n or 10**9) // GAUSSIAN_POINTS_PER_DIMENSION))
         span = (self.n[0] * d, self.n[1] * d) if self.points_per_dimension else self.n
         most = claim.max_n or math.inf

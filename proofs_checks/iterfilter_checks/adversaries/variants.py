@@ -10,6 +10,7 @@ import numpy as np
 from iterfilter.arithmetic import Array
 from iterfilter.errors import IterfilterError
 from iterfilter_checks.adversaries.domain import InputDomain, rounds_exactly
+from iterfilter_checks.model.claim import Sigma
 from iterfilter_checks.model.instance import Instance
 
 Changes = dict[str, Any]
@@ -24,9 +25,9 @@ def variant(instance: Instance, changes: Changes, domain: InputDomain) -> Instan
         tight = instance.replace(**changes | {"X": X, "sigma": None})
     except IterfilterError:
         return None
-    sigma = 1.0 if domain.claim.sigma == "one" else tight.sigma or changes.get("sigma", instance.sigma)
+    sigma = 1.0 if domain.claim.sigma is Sigma.ONE else tight.sigma or changes.get("sigma", instance.sigma)
     for digits in (sigma * (1 - 1e-9), sigma * 1.005) if tight.X.size <= 400 else (sigma * 1.005,):
-        simple = tight.with_sigma(1.0 if domain.claim.sigma == "one" else float(f"{digits:.3g}"))
+        simple = tight.with_sigma(1.0 if domain.claim.sigma is Sigma.ONE else float(f"{digits:.3g}"))
         if domain.admits(simple):
             return simple
     return None

@@ -17,9 +17,9 @@ from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.checking.run import Run
 from iterfilter_checks.checking.verdict import Verdict, Verdicts
 from iterfilter_checks.lemmas import LEMMAS
-from iterfilter_checks.model.claim import KINDS, Claim
+from iterfilter_checks.model.claim import Claim, Kind, Sigma
 from iterfilter_checks.model.instance import Instance
-from iterfilter_checks.model.output import DEPTHS, Malformed, Output
+from iterfilter_checks.model.output import Depth, Malformed, Output
 from iterfilter_checks.numerics.interval import lower
 
 PREMISES = {premise.id: premise for lemma in LEMMAS.values() for premise in lemma.premises if premise.optional}
@@ -47,7 +47,7 @@ def check_run(
     require_known("check", only or (), LEMMAS)
     require_known("premise", ignoring, PREMISES)
     if output is ...:
-        claim = dataclasses.replace(claim, kind=claim.kind or "literal")
+        claim = dataclasses.replace(claim, kind=claim.kind or Kind.LITERAL)
         output = _reference_run(instance, claim, digits)
     try:
         output = Output.read(output, instance.n, instance.d, keep_digits=True)
@@ -65,23 +65,22 @@ def check_run(
 
 def _reference_run(instance: Instance, claim: Claim, digits: int | None) -> dict[str, Any]:
     eta = Fraction(instance.f, instance.n)
-    if claim.sigma == "unknown":
+    if claim.sigma is Sigma.UNKNOWN:
         return recorded_filter(instance.X, eta, digits=digits)
-    declared = claim.threshold is not None or claim.threshold_factor is not None
-    threshold = float(claim.threshold_at(mpq(eta))) if declared else None
+    threshold = float(claim.threshold_at(mpq(eta))) if claim.has_threshold else None
     return recorded_filter(instance.X, eta, instance.sigma, threshold, digits)
 
 
-def kind_of(claim: Claim, depth: str) -> str:
-    return claim.kind or ("filter" if depth == "steps" else "estimator")
+def kind_of(claim: Claim, depth: Depth) -> Kind:
+    return Kind(claim.kind or (Kind.FILTER if depth is Depth.STEPS else Kind.ESTIMATOR))
 
 
-def demands(kind: str, lemma: Lemma) -> bool:
-    return KINDS.index(kind) >= KINDS.index(lemma.kind)
+def demands(kind: Kind, lemma: Lemma) -> bool:
+    return kind.includes(lemma.kind)
 
 
-def supplies(depth: str, lemma: Lemma) -> bool:
-    return DEPTHS.index(depth) >= DEPTHS.index(lemma.needs)
+def supplies(depth: Depth, lemma: Lemma) -> bool:
+    return depth.includes(lemma.needs)
 
 
 def require_known(what: str, names: Collection[str], known: Collection[str]) -> None:
@@ -99,7 +98,7 @@ def judge(run: Run, lemmas: Collection[Lemma], ignoring: Collection[str] = ()) -
     of_iterate, of_result, of_step = (
         [lemma for lemma in lemmas if lemma.scope == scope] for scope in ("iterate", "result", "step")
     )
-    sigma_unknown = run.claim.sigma == "unknown"
+    sigma_unknown = run.claim.sigma is Sigma.UNKNOWN
     inv_throughout = within_theorem = True
     underflowed = False
     for state in run.states():

@@ -54,9 +54,9 @@ def error(instance: Instance, precision: Precision) -> Rational:
     return precision.gamma(2 * n + 8) * _length(instance.clean_extent) + 2 * n * instance.d * precision.underflow
 
 
-def error_scale(instance: Instance, bound_squared: Real) -> Real:
-    """What A must be small against: the bound, or σ/10 where η = 0 makes the bound 0."""
-    return sqrt(bound_squared * instance.variance) if instance.f else mpq(instance.sigma) / 10
+def error_scale(instance: Instance, allowed_squared: Real) -> Real:
+    """What A must be small against: the bound, or σ/10 where that is 0, as at η = 0."""
+    return sqrt(allowed_squared) if upper(allowed_squared) else mpq(instance.sigma) / 10
 
 
 def weighted_mean(instance: Instance, w: Array, precision: Precision) -> Rational:

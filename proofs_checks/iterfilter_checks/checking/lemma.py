@@ -7,6 +7,8 @@ from typing import Literal, TypeAlias
 from iterfilter_checks.checking.comparison import Comparison, Outcome
 from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.checking.verdict import Verdict
+from iterfilter_checks.model.claim import Kind
+from iterfilter_checks.model.output import Depth
 from iterfilter_checks.numerics.cloud import Tier
 
 Conclusion: TypeAlias = Callable[[Quantities], Comparison | Sequence[Comparison]]
@@ -48,8 +50,8 @@ class Lemma:
     scope: Scope
     premises: tuple[Premise, ...]
     conclusion: Conclusion
-    needs: str
-    kind: str
+    needs: Depth
+    kind: Kind
     pure: bool
 
     def judge(self, quantities: Quantities, ignoring: Collection[str] = ()) -> Verdict:
@@ -90,10 +92,10 @@ def lemma(
     statement: str,
     scope: Scope,
     *premises: Premise,
-    needs: str | None = None,
-    kind: str = "filter",
+    needs: Depth | None = None,
+    kind: Kind = Kind.FILTER,
     pure: bool = False,
 ) -> Callable[[Conclusion], Lemma]:
     """Turn a function that states a conclusion into a Lemma."""
-    needs = needs or ("steps" if scope == "step" else "weights")
+    needs = needs or (Depth.STEPS if scope == "step" else Depth.WEIGHTS)
     return lambda conclusion: Lemma(id, lecture, statement, scope, premises, conclusion, needs, kind, pure)

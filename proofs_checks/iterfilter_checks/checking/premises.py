@@ -4,6 +4,7 @@ from iterfilter import bounds
 from iterfilter_checks.checking.comparison import Comparison
 from iterfilter_checks.checking.lemma import Premise
 from iterfilter_checks.checking.quantities import Quantities
+from iterfilter_checks.model.claim import Sigma
 
 
 def _less(left: object, right: object) -> bool | None:
@@ -45,7 +46,7 @@ SAFE_THRESHOLD = Premise(
 )
 RUN = ASSUMPTION_2, SAFE_THRESHOLD
 NOT_PAST_STOP = Premise("before-stop", "no earlier iterate with λ ≤ C*", lambda s: s.state.within_theorem)
-KNOWN_SIGMA = Premise("known-sigma", "a known σ", lambda s: s.run.claim.sigma != "unknown")
+KNOWN_SIGMA = Premise("known-sigma", "a known σ", lambda s: s.run.claim.sigma is not Sigma.UNKNOWN)
 
 INV = Premise("inv", "INV, c ≤ b", lambda s: s.state.c <= s.state.b)
 INV_OR_RUN = Premise("inv-or-run", "INV throughout, or a run that promises it", _promises_mass)

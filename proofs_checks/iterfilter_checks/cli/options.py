@@ -7,8 +7,16 @@ from typing import Any
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.cli.numbers import fraction
 from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.formula import Formula
 from iterfilter_checks.oracle.candidates.candidate import Command, Target
 from iterfilter_checks.oracle.trials.time_limits import DEFAULT_SECONDS
+
+_ACCEPTS: dict[type, dict[str, Any]] = {
+    float: {"type": fraction, "metavar": "N"},
+    int: {"type": int, "metavar": "N"},
+    bool: {"action": "store_const", "const": True},
+    Formula: {"metavar": "FORMULA"},
+}
 
 
 def add_candidate(parser: argparse.ArgumentParser) -> None:
@@ -25,11 +33,7 @@ def add_candidate(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the claim (by default the full theorem, in float64)")
     for option in fields(Claim):
         kind = option.metadata["kind"]
-        accepts: dict[str, Any] = (
-            {"choices": kind}
-            if isinstance(kind, tuple)
-            else {"type": fraction if kind is float else kind, "metavar": "N"}
-        )
+        accepts: dict[str, Any] = _ACCEPTS.get(kind) or {"choices": list(map(str, kind))}
         group.add_argument(f"--{option.name.replace('_', '-')}", help=option.metadata["meaning"], **accepts)
     group.add_argument("--eta", type=fraction, metavar="N", help="the only η: sets both --min-eta and --max-eta")
 

@@ -8,6 +8,8 @@ from iterfilter_checks.checking import premises as given
 from iterfilter_checks.checking.comparison import Comparison
 from iterfilter_checks.checking.lemma import Unaffordable, lemma
 from iterfilter_checks.checking.quantities import Quantities
+from iterfilter_checks.model.claim import Bound, Kind, Sigma
+from iterfilter_checks.model.output import Depth
 from iterfilter_checks.numerics.arrays import Exact
 from iterfilter_checks.numerics.hull import decompose
 from iterfilter_checks.numerics.interval import Rational, rational, sum_of_roots_squared, upper
@@ -87,9 +89,9 @@ def inv(s: Quantities) -> Comparison:
     return Comparison(c, "≤", b, "c ≤ b", allowance=s.mass_allowance, scale=s.one_point)
 
 
-@lemma("iteration-bound", "Obs 1", "at most 2ηn steps", "result", given.BOX, given.INV_OR_RUN, needs="steps")
+@lemma("iteration-bound", "Obs 1", "at most 2ηn steps", "result", given.BOX, given.INV_OR_RUN, needs=Depth.STEPS)
 def iteration_bound(s: Quantities) -> Comparison:
-    overshoot = s.run.claim.sigma == "unknown"  # the step that leaves K_2η may be on record
+    overshoot = s.run.claim.sigma is Sigma.UNKNOWN  # the step that leaves K_2η may be on record
     return Comparison(len(s.run.steps or ()), "≤", bounds.most_steps(s.eta, s.n) + overshoot, "steps ≤ 2ηn")
 
 
@@ -121,7 +123,7 @@ def mass(s: Quantities) -> Comparison:
     "Σ w_iτ_i = Wλ, as v is a top eigenvector",
     "step",
     *given.ITERATE,
-    kind="literal",
+    kind=Kind.LITERAL,
 )
 def score_identity(s: Quantities) -> Comparison:
     # No direction has more variance than λ, so the identity is this one inequality.
@@ -170,17 +172,17 @@ def main_lemma(s: Quantities) -> Comparison:
     "result",
     given.HAS_MEAN,
     *given.RUN,
-    needs="mean",
-    kind="estimator",
+    needs=Depth.MEAN,
+    kind=Kind.ESTIMATOR,
 )
 def theorem(s: Quantities) -> Comparison:
-    bound = s.run.claim.bound_squared(s.eta)
+    bound = s.run.claim.allowed_squared(s.instance, s.tier)
     scale = allowances.error_scale(s.instance, bound)
 
     def allowance() -> Rational:
         # E♯ is attained, so unlike E it leaves no room for the rounding of the decision to stop.
-        stopping = upper(scale) * s.eigenvalue_allowance() if s.run.claim.bound == "sharp" else 0
+        stopping = upper(scale) * s.eigenvalue_allowance() if s.run.claim.bound is Bound.SHARP else 0
         return allowances.error(s.instance, s.run.precision) + stopping
 
     label = "‖mean − μ_g‖ ≤ bound"
-    return Comparison(s.error_squared, "≤", bound * s.variance, label, squared=True, allowance=allowance, scale=scale)
+    return Comparison(s.error_squared, "≤", bound, label, squared=True, allowance=allowance, scale=scale)

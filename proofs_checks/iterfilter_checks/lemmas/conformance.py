@@ -5,6 +5,8 @@ from iterfilter_checks.checking import premises as given
 from iterfilter_checks.checking.comparison import Comparison
 from iterfilter_checks.checking.lemma import lemma
 from iterfilter_checks.checking.quantities import Quantities
+from iterfilter_checks.model.claim import Kind, Sigma
+from iterfilter_checks.model.output import Depth
 from iterfilter_checks.numerics.interval import Rational, Real, larger, rational, sqrt, upper
 
 BREAKDOWN_FACTOR = 100
@@ -27,7 +29,7 @@ def _against_threshold(s: Quantities, left: Real, right: Real, label: str) -> Co
     "step",
     *given.ITERATE,
     given.KNOWN_SIGMA,
-    kind="literal",
+    kind=Kind.LITERAL,
 )
 def loop_condition(s: Quantities) -> Comparison:
     return _against_threshold(s, s.run.C, s.lam, "√C ≤ √λ")
@@ -41,7 +43,7 @@ def loop_condition(s: Quantities) -> Comparison:
     *given.STEP,
     given.SHRINKS,
     given.NO_UNDERFLOW,
-    kind="literal",
+    kind=Kind.LITERAL,
 )
 def update_rule(s: Quantities) -> Comparison:
     def allowance() -> Rational:
@@ -62,11 +64,11 @@ def stopping_rule(s: Quantities) -> Comparison:
     "the returned weights are the last iterate or, with σ unknown, any iterate",
     "result",
     given.BOX,
-    needs="steps",
+    needs=Depth.STEPS,
 )
 def final_weights(s: Quantities) -> Comparison:
     iterates = [s.run.uniform, *(step.weights for step in s.run.steps or ())]
-    eligible = iterates if s.run.claim.sigma == "unknown" else iterates[-1:]
+    eligible = iterates if s.run.claim.sigma is Sigma.UNKNOWN else iterates[-1:]
     gap = min(rational(abs(w - s.state.w).max()) for w in eligible)
     return Comparison(gap, "≤", 0, "max |w_i − iterate_i|", allowance=s.run.weight_allowance, scale=s.one_point)
 
@@ -78,7 +80,7 @@ def final_weights(s: Quantities) -> Comparison:
     "result",
     given.HAS_MEAN,
     given.WEIGHTED,
-    kind="estimator",
+    kind=Kind.ESTIMATOR,
 )
 def weighted_mean(s: Quantities) -> Comparison:
     scale = sqrt(s.variance)
@@ -92,11 +94,11 @@ def weighted_mean(s: Quantities) -> Comparison:
     "result",
     given.HAS_MEAN,
     *given.RUN,
-    needs="mean",
-    kind="estimator",
+    needs=Depth.MEAN,
+    kind=Kind.ESTIMATOR,
 )
 def breakdown(s: Quantities) -> Comparison:
-    far = BREAKDOWN_FACTOR**2 * larger(s.run.claim.bound_squared(s.eta), 1) * s.variance
+    far = BREAKDOWN_FACTOR**2 * larger(s.run.claim.allowed_squared(s.instance, s.tier), s.variance)
     return Comparison(
         s.error_squared,
         "≤",

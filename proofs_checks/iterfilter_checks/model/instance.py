@@ -147,6 +147,19 @@ class Instance:
         return self.originals.top_variance(tier, landmarks=landmarks) * known
 
     @cached_property
+    def clean(self) -> Cloud:
+        """The clean rows alone: the set S of (f, κ)-robustness."""
+        return self.originals if self.removed is None else Cloud(self.points, ~self.is_bad * 1.0)
+
+    def clean_variance(self, tier: Tier) -> Real:
+        """‖Σ_S‖."""
+        return self.clean.top_variance(tier)
+
+    def clean_trace(self, tier: Tier) -> Real:
+        """The trace of Σ_S."""
+        return self.clean.at(tier).total_variance()
+
+    @cached_property
     def meets_assumption_2(self) -> bool | None:
         """Whether ‖Σ_g‖ ≤ σ²; None if that is too close to call at this size."""
         tier: Tier | None = Tier.FLOAT

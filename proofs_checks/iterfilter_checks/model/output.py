@@ -2,16 +2,35 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from itertools import starmap
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from iterfilter.arithmetic import Array
 from iterfilter.errors import IterfilterError
 
-DEPTHS = ("mean", "weights", "steps")
 _ADVICE = "return the mean alone, or a dict with the keys mean and, optionally, weights and steps"
+
+
+class Ranked(StrEnum):
+    """Each member includes those before it."""
+
+    @property
+    def rank(self) -> int:
+        return list(type(self)).index(self)
+
+    def includes(self, other: Self) -> bool:
+        return self.rank >= other.rank
+
+
+class Depth(Ranked):
+    """How much of its work an output shows."""
+
+    MEAN = "mean"
+    WEIGHTS = "weights"
+    STEPS = "steps"
 
 
 class Malformed(IterfilterError):
@@ -38,15 +57,15 @@ class Output:
     steps: tuple[RecordedStep, ...] | None = None
 
     @property
-    def depth(self) -> str:
-        return "steps" if self.steps is not None else "mean" if self.weights is None else "weights"
+    def depth(self) -> Depth:
+        return Depth.STEPS if self.steps is not None else Depth.MEAN if self.weights is None else Depth.WEIGHTS
 
     @classmethod
     def read(cls, returned: Any, n: int, d: int, *, keep_digits: bool = False) -> "Output":
         """From a mean, or from a mapping or object with `mean`, `weights` and `steps`."""
         if returned is None:
             raise Malformed("returns", "returned None")
-        mean, weights, steps = (part_of(returned, name) for name in DEPTHS)
+        mean, weights, steps = (part_of(returned, name) for name in Depth)
         if mean is None and weights is None and steps is None:
             if isinstance(returned, Mapping) or (isinstance(returned, tuple) and returned and np.iterable(returned[0])):
                 raise Malformed("shape", f"returned a {type(returned).__name__} with no `mean`; {_ADVICE}")

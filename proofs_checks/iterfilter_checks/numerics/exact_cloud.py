@@ -32,6 +32,10 @@ class ExactCloud:
         projections: Exact = self.points @ v - dot(self.mean, v)
         return projections
 
+    def total_variance(self) -> Rational:
+        """The trace of Σ_w."""
+        return (self.share @ (self.points * self.points)).sum() - dot(self.mean, self.mean)
+
     def top_variance(self, digits: int, landmarks: Iterable[Rational] = ()) -> Real:
         """‖Σ_w‖ to so many digits. If it is at most a landmark that it nearly equals, the interval shows so."""
         A, b = self._pencil

@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.numerics.arrays import Ball, dot, gamma, scaled_difference
-from iterfilter_checks.numerics.interval import Interval, Real, power_of_two
+from iterfilter_checks.numerics.interval import Interval, Rational, Real, power_of_two
 
 _FLOOR = 2.0**-400  # added to every size that enters a bound, it covers all underflow
 _BLOCK_ROWS = 2048
@@ -70,6 +70,13 @@ class FloatCloud:
         projections: Ball = from_anchor[self.support] - dot(self.offset, v)
         return projections
 
+    def total_variance(self) -> Real:
+        """The trace of Σ_w. Its rounding is within that of the Gram matrix."""
+        if self.identical:
+            return mpq(0)
+        share = mpq(1 - float(self.offset.mid @ self.offset.mid) / self.mean_square)
+        return self._variance_between(share, share)
+
     def top_variance(self, hint: Array | None = None) -> Real:
         """‖Σ_w‖. `hint` may be its top direction."""
         if self.identical:
@@ -87,9 +94,13 @@ class FloatCloud:
             gram -= np.outer(gram @ s, s)
             hint = None if hint is None else s * (D @ hint - self.offset.mid @ hint)
         lo, hi = _top_eigenvalue(gram / self.mean_square, hint)
+        return self._variance_between(mpq(lo), mpq(hi))
+
+    def _variance_between(self, lo: Rational, hi: Rational) -> Real:
+        """From shares of the mean square."""
         error = mpq(6 * gamma(self.n + self.d + 10))
         unit = mpq(self.mean_square) * power_of_two(2 * self.exponent)
-        return Interval(max(mpq(lo) - error, 0) * unit, (mpq(hi) + error) * unit)
+        return Interval(max(lo - error, 0) * unit, (hi + error) * unit)
 
 
 def _norm(x: Array) -> float:

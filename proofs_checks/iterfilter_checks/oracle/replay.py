@@ -7,6 +7,7 @@ import numpy as np
 
 from iterfilter.errors import InvalidData
 from iterfilter_checks.files.cases import Case
+from iterfilter_checks.model.claim import Sigma
 from iterfilter_checks.oracle.campaign import validated_seconds
 from iterfilter_checks.oracle.candidates.candidate import Target
 from iterfilter_checks.oracle.trials.examiner import Examiner, Trial, candidate_for
@@ -25,7 +26,7 @@ def replay(case: Case, candidate: Target, time_limit: float = DEFAULT_SECONDS, *
         examiner = Examiner(running, dataclasses.replace(case.claim, **claim_changes), validated_seconds(time_limit))
         with np.errstate(over="ignore"):
             representable = np.array_equal(case.instance.X.astype(examiner.claim.dtype), case.instance.X)
-        if not representable or (examiner.claim.sigma == "one" and case.instance.sigma != 1):
+        if not representable or (examiner.claim.sigma is Sigma.ONE and case.instance.sigma != 1):
             raise InvalidData(f"the case is outside {examiner.claim}")
         for offset in range(_SEEDS if case.randomised else 1):
             trial = examiner.examine(case.instance, (case.seed + offset) % 2**31)

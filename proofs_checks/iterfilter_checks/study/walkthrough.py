@@ -112,7 +112,7 @@ class Walkthrough:
     @property
     def error_bound(self) -> Real:
         """E, or Obs 2's bound if C is above C*."""
-        return sqrt(self.run.claim.bound_squared(self.run.eta) * self.run.instance.variance)
+        return sqrt(self.run.claim.allowed_squared(self.run.instance))
 
     @property
     def headline_ids(self) -> list[str]:

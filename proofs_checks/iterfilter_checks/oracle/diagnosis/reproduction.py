@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from iterfilter_checks.checking.verdict import Verdict
+from iterfilter_checks.model.claim import Kind, Sigma
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import float_above, to_float
 from iterfilter_checks.oracle.candidates.candidate import Command, Target
 from iterfilter_checks.oracle.candidates.command import PROTOCOL_VERSION
 from iterfilter_checks.oracle.candidates.loading import import_root, split
-from iterfilter_checks.oracle.trials.catalogue import PROMISED
 from iterfilter_checks.oracle.trials.examiner import Examiner, Trial
 
 _LAYOUTS = {"C": "", "F": "X = np.asfortranarray(X)", "strided": "X = X.repeat(2, 0).repeat(2, 1)[::2, ::2]"}
@@ -95,7 +95,7 @@ def _assertion(check: str, trial: Trial, verdict: Verdict, examiner: Examiner) -
     instance = trial.instance
     values: dict[str, object] = {"true_mean": instance.true_mean.tolist()}
     values["eps"] = 2 * float(np.finfo(examiner.claim.dtype).eps)
-    values["eligible"] = 0 if examiner.claim.sigma == "unknown" else -1
+    values["eligible"] = 0 if examiner.claim.sigma is Sigma.UNKNOWN else -1
     if verdict.comparisons:
         comparison = verdict.comparisons[0]
         left, right = comparison.sides
@@ -111,7 +111,7 @@ def _assertion(check: str, trial: Trial, verdict: Verdict, examiner: Examiner) -
     if check in ("returns", "time-limit", "input-unchanged"):
         return [_ON_THE_RESULT[check]]
     if check == "shape" and not trial.reply.failed:
-        promised = PROMISED[examiner.claim.kind or "estimator"]
+        promised = str(Kind(examiner.claim.kind or Kind.ESTIMATOR).owes)
         return [_PARTS, f"assert part(out, {promised!r}) is not None"]
     if not trial.reply.wrapped:
         plain = {
@@ -126,7 +126,7 @@ def _assertion(check: str, trial: Trial, verdict: Verdict, examiner: Examiner) -
         lines += [f"bad = np.isin(range(n), {instance.bad.tolist()})", _ITERATES, _RETURNED]
     if check in _ON_EACH_ITERATE:
         loop = "for earlier, w in [*zip(iterates, iterates[1:]), (iterates[0], w)]:"
-        if examiner.claim.sigma == "unknown" and verdict.step:  # later iterates promise nothing
+        if examiner.claim.sigma is Sigma.UNKNOWN and verdict.step:  # later iterates promise nothing
             loop = f"for earlier, w in zip(iterates, iterates[1:{verdict.step + 1}]):"
         return [*lines, loop, textwrap.indent(_ON_EACH_ITERATE[check].format(**values), "    ")]
     if check in _ON_EACH_STEP:

@@ -2,6 +2,7 @@
 
 from iterfilter_checks.adversaries import variants
 from iterfilter_checks.adversaries.variants import Changes
+from iterfilter_checks.model.claim import Inliers
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle.trials.examiner import CLEAR_EXCESS, Examiner, Trial
 
@@ -48,7 +49,7 @@ class Prober:
     def shrink(self, reserve: int) -> None:
         """Repeat each pass while it helps, and all of them while any does, until only `reserve` calls are left."""
         unfit = set()
-        if self.examiner.claim.inliers == "gaussian":  # chosen or rounded rows are no longer a sample
+        if self.examiner.claim.inliers is Inliers.GAUSSIAN:  # chosen or rounded rows are no longer a sample
             unfit |= {variants.fewer_rows, variants.rounder}
         if self.check == "time-limit":  # nearer outliers would turn a hang into a mere delay
             unfit.add(variants.tamer)

@@ -7,6 +7,7 @@ from os import PathLike
 
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.output import Depth
 from iterfilter_checks.oracle.diagnosis.findings import Finding
 
 
@@ -39,7 +40,7 @@ class Report:
 
     candidate: str
     claim: Claim
-    depth: str
+    depth: Depth
     seed: int
     cases: int
     calls: int

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from iterfilter_checks.assessment.check_run import supplies
 from iterfilter_checks.checking.comparison import Outcome
+from iterfilter_checks.model.claim import Sigma
 from iterfilter_checks.oracle.candidates.candidate import Command
 from iterfilter_checks.oracle.reporting.report import CheckResult, Status
 from iterfilter_checks.oracle.trials import catalogue
@@ -46,9 +47,9 @@ def notes_on(
     examiner: Examiner, tally: Tally, results: Mapping[str, CheckResult], known: Collection[str]
 ) -> Iterator[str]:
     candidate, claim = examiner.candidate, examiner.claim
-    if claim.sigma == "unknown":
+    if claim.sigma is Sigma.UNKNOWN:
         yield "the candidate is not told σ, so it is held to the wider bound for unknown σ"
-    if claim.sigma == "one":
+    if claim.sigma is Sigma.ONE:
         yield "every instance had σ = 1"
     if examiner.domain.max_eta < claim.max_eta:
         most = examiner.domain.max_eta

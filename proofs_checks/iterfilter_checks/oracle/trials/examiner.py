@@ -15,9 +15,8 @@ from iterfilter_checks.assessment.check_run import judge
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.checking.run import Run
 from iterfilter_checks.checking.verdict import Verdict, Verdicts
-from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.claim import Claim, Kind, Sigma
 from iterfilter_checks.model.instance import Instance
-from iterfilter_checks.model.output import DEPTHS
 from iterfilter_checks.numerics.interval import float_above
 from iterfilter_checks.oracle.candidates.call import Call, CandidateError, Reply
 from iterfilter_checks.oracle.candidates.candidate import Candidate, Command, Target
@@ -64,7 +63,7 @@ class Examiner:
 
     def arguments(self, instance: Instance, seed: int) -> dict[str, Any]:
         """What the candidate is given besides X."""
-        known = self.claim.sigma != "unknown"
+        known = self.claim.sigma is not Sigma.UNKNOWN
         values = {
             "eta": instance.eta,
             "sigma": instance.sigma if known else None,
@@ -106,10 +105,8 @@ class Examiner:
     def _judge(self, instance: Instance, reply: Reply) -> Verdicts:
         verdicts = self._behaviour(reply)
         if reply.output is not None:
-            promised = catalogue.PROMISED[self.claim.kind or "estimator"]
-            if not reply.failed and DEPTHS.index(reply.output.depth) < DEPTHS.index(
-                promised
-            ):  # or it could show its work only when right
+            promised = Kind(self.claim.kind or Kind.ESTIMATOR).owes
+            if not reply.failed and not reply.output.depth.includes(promised):  # even on the cases it gets wrong
                 note = f"no {promised} came back, which a claim of kind {self.claim.kind} needs on every case"
                 verdicts.append(Verdict("shape", Outcome.VIOLATED, note=note))
             lemmas = catalogue.lemmas_for(self.claim, reply.output.depth)

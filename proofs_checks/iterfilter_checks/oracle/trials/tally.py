@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from iterfilter_checks.checking.comparison import Outcome
-from iterfilter_checks.model.output import DEPTHS
+from iterfilter_checks.model.output import Depth
 from iterfilter_checks.oracle.trials import catalogue
 from iterfilter_checks.oracle.trials.examiner import CLEAR_EXCESS, Trial
 
@@ -64,7 +64,7 @@ class Tally:
     def __init__(self, wanted: Collection[str]) -> None:
         self.wanted = wanted
         self.cases = self.ordinary_cases = 0
-        self.depth = "mean"
+        self.depth = Depth.MEAN
         self.regimes: set[str | None] = set()
         self.counts: dict[str, Counter[Outcome]] = defaultdict(Counter)
         self.nearest: dict[str, float] = {}
@@ -75,7 +75,7 @@ class Tally:
         self.ordinary_cases += trial.regime is None
         self.regimes.add(trial.regime)
         if trial.reply.output is not None:
-            self.depth = max(self.depth, trial.reply.output.depth, key=DEPTHS.index)
+            self.depth = max(self.depth, trial.reply.output.depth, key=lambda depth: depth.rank)
         outcomes: dict[str, Outcome] = {}
         for verdict in trial.verdicts:
             id = trial.charged_to(verdict)
