@@ -7,7 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from iterfilter_checks.study.exercises import frame, marking
+from iterfilter import definitions
+from iterfilter_checks.study.exercises import marking
 from iterfilter_checks.study.exercises.answer import Answer, Wrong
 
 
@@ -78,7 +79,9 @@ _IN_ORDER = (
         "remove the centring: which lemma breaks?",
         f"The filter scores row i of X by ⟨v, x_i − μ_w⟩². Return the scores with the centring left out. {_PREDICT}",
         "scores(X, mean, v)",
-        partial(marking.prediction_is_right, "scores", lambda X, mean, v: frame.scores(X, np.zeros_like(mean), v)),
+        partial(
+            marking.prediction_is_right, "scores", lambda X, mean, v: definitions.scores(X, np.zeros_like(mean), v)
+        ),
         predicts=True,
     ),
     Exercise(

@@ -7,20 +7,15 @@ import numpy as np
 
 from iterfilter import bounds
 from iterfilter.arithmetic import Array
+from iterfilter.definitions import covariance, mean, scores
 
 
 def moments(X: Array, w: Array) -> tuple[Array, Array]:
-    mean = w @ X / w.sum()
-    return mean, (X - mean).T * w @ (X - mean) / w.sum()
+    return mean(X, w), covariance(X, w)
 
 
 def threshold(eta: float, sigma: float) -> float:
     return float(bounds.critical_threshold(eta) * sigma**2)
-
-
-def scores(X: Array, mean: Array, v: Array) -> Array:
-    tau: Array = ((X - mean) @ v) ** 2
-    return tau
 
 
 def update(w: Array, tau: Array) -> Array:
@@ -37,14 +32,14 @@ def assembled(replaced: dict[str, Callable[..., Any]], X: Array, eta: float, sig
     w = np.full(len(X), 1 / len(X))
     steps: list[dict[str, Array]] = []
     while True:
-        mean, covariance = part["moments"](X, w.copy())
-        values, vectors = np.linalg.eigh(covariance)
+        mu_w, Sigma_w = part["moments"](X, w.copy())
+        values, vectors = np.linalg.eigh(Sigma_w)
         if values[-1] <= part["threshold"](eta, sigma) or len(steps) == len(X):
             break
         v = vectors[:, -1]
-        after = np.array(part["update"](w.copy(), part["scores"](X, mean, v)), dtype=float)
+        after = np.array(part["update"](w.copy(), part["scores"](X, mu_w, v)), dtype=float)
         steps.append({"direction": v, "weights": after})
         w = after
         if not w.any():
             break
-    return {"mean": mean, "weights": w, "steps": steps}
+    return {"mean": mu_w, "weights": w, "steps": steps}

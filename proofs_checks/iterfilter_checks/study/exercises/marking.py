@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import iterfilter
+from iterfilter import definitions
 from iterfilter.arithmetic import Array
 from iterfilter_checks.assessment.check_run import check_run
 from iterfilter_checks.model.claim import Claim
@@ -117,7 +118,7 @@ def _probe(part: str) -> tuple[Any, ...]:
         "moments": (X, w),
         "threshold": (0.1, 2.0),
         "scores": (X, mean, v),
-        "update": (w, frame.scores(X, mean, v)),
+        "update": (w, definitions.scores(X, mean, v)),
     }
     return arguments[part]
 
