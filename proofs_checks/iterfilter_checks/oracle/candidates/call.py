@@ -1,6 +1,8 @@
 """One call of a candidate, as it crosses the process boundary."""
 
 import base64
+import math
+import os
 import pickle
 from dataclasses import dataclass
 from typing import Any
@@ -23,19 +25,35 @@ class Call:
     layout: str
     arguments: dict[str, Any]  # those that the candidate wants
     seed: int
-    seconds: float
+    seconds: float  # by the clock
+    max_bytes: float = math.inf  # for the process and its children together
+
+
+@dataclass(frozen=True)
+class Frame:
+    file: str
+    line: int
+    function: str
+    source: str = ""
+
+    def __str__(self) -> str:
+        return f"{os.path.basename(self.file)}, line {self.line}, in {self.function}"
 
 
 @dataclass(frozen=True)
 class Reply:
-    """What could be read of the output, and the id of any check that `failed`. `cause` tells such failures apart."""
+    """What could be read of the output, and the id of any check that `failed`, or "memory"."""
 
     output: Output | None = None
     failed: str | None = None
     message: str = ""
-    cause: str = ""
+    cause: str = ""  # tells failures of one check apart; for an exception, the name of its type
+    exception_types: tuple[str, ...] = ()  # that name, and those of its base classes
+    place: tuple[Frame, ...] = ()  # the user's last few frames at an exception or a hang, innermost last
     changed_input: bool = False
     wrapped: bool = False  # the mean came inside a mapping or an object
+    seconds: float = 0.0  # of processor time
+    peak_bytes: int = 0  # the most that memory was seen to rise during the call
 
 
 def pack(message: object) -> bytes:

@@ -44,6 +44,7 @@ class Candidate(ABC):
             raise CandidateError('the file runs the oracle when imported; put that under `if __name__ == "__main__":`')
         self.target = target
         self.chatter = Chatter()
+        self.fresh = True  # until the present process has answered a call
         self._child: Child | None = None
 
     def __enter__(self) -> Self:
@@ -69,11 +70,15 @@ class Candidate(ABC):
         if self._child is not None:
             self._child.close()
             self._child = None
+        self.fresh = True
 
     def call(self, call: Call) -> Reply:
         child = self.start()
         try:
-            return self._exchange(child, call)
+            reply = self._exchange(child, call)
+            if reply.failed != "time-limit":
+                self.fresh = False
+                return reply
         except TimeoutError:
             reply = Reply(failed="time-limit")
         except Died as death:
