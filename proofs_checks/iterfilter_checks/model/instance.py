@@ -25,6 +25,7 @@ class Instance:
     `removed` holds the originals that they replaced; by default each is the clean mean. `f` is the number of bad rows
     allowed, so η = f/n; by default, as many as there are. `sigma` is by default the least that meets Assumption ②,
     rounded up; give `variance` instead for an exact σ². `layout` is how a candidate finds X in memory.
+    With `non_finite`, bad rows may hold NaN and ±Inf; the attribute of that name says whether any does.
     """
 
     def __init__(
@@ -38,12 +39,19 @@ class Instance:
         variance: object = None,
         layout: str = "C",
         name: str = "",
+        non_finite: bool = False,
     ) -> None:
-        self.X = _frozen(X, "X")
+        self.non_finite = non_finite and not np.isfinite(X).all()
+        self.X = self.finite = _frozen(np.nan_to_num(X, posinf=0, neginf=0) if self.non_finite else X, "X")
         self.n: int = self.X.shape[0]
         self.d: int = self.X.shape[1]
         self.is_bad = _mask(bad, self.n)
         self.bad = np.flatnonzero(self.is_bad)
+        if self.non_finite:  # what is measured is `finite`, which has 0 in those places
+            self.X = np.array(X, dtype=np.float64, order="C").reshape(self.n, self.d)
+            self.X.setflags(write=False)
+            if not np.isfinite(self.X[~self.is_bad]).all():
+                raise InvalidData("only a bad row may hold NaN or infinity")
         self.removed = None if removed is None or not np.size(removed) else _frozen(removed, "removed")
         if self.removed is not None and self.removed.shape != (len(self.bad), self.d):
             raise InvalidData(
@@ -68,15 +76,15 @@ class Instance:
             self.variance = mpq(self.sigma) ** 2
 
     def __repr__(self) -> str:
-        if self.X.size > 60:
+        if self.X.size > 60 or self.non_finite:
             return f"<Instance {self.name or 'of'} {self.n} × {self.d}, f={self.f}, sigma={self.sigma:.6g}>"
         removed = "" if self.removed is None else f", removed={self.removed.tolist()}"
         return f"Instance({self.X.tolist()}, bad={self.bad.tolist()}{removed}, f={self.f}, sigma={self.sigma!r})"
 
     def replace(self, **changes: Any) -> "Instance":
         """A copy with some of the arguments changed. Pass sigma=None to have it computed afresh."""
-        kept = {name: getattr(self, name) for name in ("X", "bad", "removed", "f", "sigma", "layout", "name")}
-        return Instance(**(kept | changes))
+        kept = ("X", "bad", "removed", "f", "sigma", "layout", "name", "non_finite")
+        return Instance(**{name: getattr(self, name) for name in kept} | changes)
 
     def with_sigma(self, sigma: float) -> "Instance":
         """Like `replace(sigma=...)`, but what has been measured is kept."""
@@ -87,8 +95,8 @@ class Instance:
 
     @cached_property
     def magnitude(self) -> float:
-        """The largest |x|."""
-        return float(max(self.X.max(), -self.X.min()))
+        """The largest finite |x|."""
+        return float(max(self.finite.max(), -self.finite.min()))
 
     @property
     def eta(self) -> float:
@@ -113,15 +121,16 @@ class Instance:
     @np.errstate(over="ignore", under="ignore")
     def row_norms(self) -> Array:
         """‖x_i‖, capped at the largest float."""
-        norms: Array = np.sqrt(np.einsum("ij,ij->i", self.X, self.X))
+        norms: Array = np.sqrt(np.einsum("ij,ij->i", self.finite, self.finite))
         extreme = (norms < 1e-140) | (norms > 1e140)
-        norms[extreme] = np.minimum(np.hypot.reduce(abs(self.X[extreme]), axis=1), sys.float_info.max)
+        norms[extreme] = np.minimum(np.hypot.reduce(abs(self.finite[extreme]), axis=1), sys.float_info.max)
         return norms
 
     @cached_property
     def points(self) -> Points:
         """X, and then the removed originals if they are known."""
-        return Points(self.X if self.removed is None else np.vstack([self.X, self.removed]), self._is_original)
+        X = self.finite
+        return Points(X if self.removed is None else np.vstack([X, self.removed]), self._is_original)
 
     @cached_property
     def originals(self) -> Cloud:

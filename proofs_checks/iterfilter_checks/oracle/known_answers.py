@@ -17,7 +17,6 @@ import iterfilter
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.checking import allowances
-from iterfilter_checks.files.cases import VERSION
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import float_above, sqrt
@@ -54,7 +53,7 @@ def _vectors(count: int, seed: int) -> Iterator[dict[str, Any]]:
         rounding = allowances.error(instance, _DOMAIN.precision)
         yield {
             "format": "iterfilter-vector",
-            "version": VERSION,
+            "version": 1,
             "name": f"{number:04}-{re.sub('[^a-z]+', '-', instance.name)}",
             "tag": _DOMAIN.regime(instance) or "ordinary",
             "f": instance.f,

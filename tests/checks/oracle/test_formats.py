@@ -113,7 +113,7 @@ KNOWN_V1 = '{"format": "iterfilter-known-failures", "version": 1, "known_failure
 def test_version_1_files_open_whole(tmp_path):
     path = tmp_path / "file.json"
     path.write_text(CASE_V1, encoding="utf-8-sig")
-    assert cases.Case.load(path).to_json() == json.loads(CASE_V1)
+    assert cases.Case.load(path).to_json() == json.loads(CASE_V1) | {"version": 2, "failure": None, "earlier": []}
     path.write_text(KNOWN_V1, encoding="utf-16")
     assert cases.read_known_failures(path) == {"overflow": "by design"}
     validate(json.loads(KNOWN_V1), "known-failures")
@@ -125,7 +125,7 @@ def test_version_1_files_open_whole(tmp_path):
         ("{", "not JSON"),
         ("[" * 100_000, "not JSON"),
         (KNOWN_V1, '"format": "iterfilter-case"'),
-        (CASE_V1.replace('"version": 1', '"version": 2'), "has version 2"),
+        (CASE_V1.replace('"version": 1', '"version": 3'), "has version 3"),
         (CASE_V1.replace('"X"', '"Y"'), "has no 'X'"),
         (CASE_V1.replace("1e+300", "NaN"), "nan at row 2"),
         (CASE_V1.replace("[2]", "[3]"), "the rows are 0 to 2"),
