@@ -10,6 +10,8 @@ from iterfilter.arithmetic.float64 import Float64
 from iterfilter.errors import AssumptionViolated, InvalidParameter, NoMassLeft
 from iterfilter.weights import Iterate
 
+MASS_ROUNDING = 2.0**-48  # what one step may cost the mass by rounding
+
 
 class Problem:
     """η, σ and C as exact fractions, and the first iterate. With σ unknown, C is 0."""
@@ -40,7 +42,7 @@ class Problem:
 
     def keeps_enough_mass(self, iterate: Iterate, steps_taken: int) -> bool:
         """Whether w is in K_2η, but for what rounding has cost the weights and their sum."""
-        rounding = 2.0**-48 * (steps_taken + 8)
+        rounding = MASS_ROUNDING * (steps_taken + 8)
         return bool(iterate.mass > 0 and iterate.mass >= self._least_mass - rounding)
 
     def require_mass(self, iterate: Iterate, steps_taken: int) -> None:

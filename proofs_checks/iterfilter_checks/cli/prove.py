@@ -1,7 +1,6 @@
 """`iterfilter prove`: check the machine proof and list its results."""
 
 import argparse
-import dataclasses
 import importlib.util
 import json
 
@@ -22,21 +21,8 @@ def run(args: argparse.Namespace) -> int:
         raise InvalidParameter(f"--timeout must be above 0 and at most {LONGEST_TIMEOUT} seconds, not {args.timeout}")
     if importlib.util.find_spec("z3") is None:
         raise IterfilterError('prove needs Z3. Install the prove extra from the clone: pip install ".[prove]"')
-    from iterfilter_checks import proofs
+    from iterfilter_checks.proofs import report
 
-    outcomes = proofs.prove(args.timeout)
-    steps = [outcome for outcome in outcomes if outcome.status != "assumed"]
-    proved = sum(step.status == "proved" for step in steps)
-    ok = proved == len(steps)
-    if args.json:
-        print(json.dumps({"version": 1, "ok": ok, "facts": list(map(dataclasses.asdict, outcomes))}, indent=2))
-    else:
-        for step in steps:
-            if step.claim or step.status == "failed":
-                print(f"{step.status:8}{step.name:17} {step.reason or step.claim}")
-        if ok:
-            print(f"\nAll {proved} steps hold, over the real numbers, for every n, d and η < 1/2.")
-            print("spec/machine-proof.md lists the assumptions and what stays trusted.")
-        else:
-            print(f"\nNOT PROVED: {len(steps) - proved} of {len(steps)} steps failed or rest on one that did.")
-    return 0 if ok else 1
+    found = report.with_z3(args.timeout)
+    print(json.dumps(found.document, indent=2) if args.json else found.text)
+    return 0 if found.ok else 1

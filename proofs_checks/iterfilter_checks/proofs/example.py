@@ -1,46 +1,64 @@
-"""One exact run that meets every assumption, which shows that they do not contradict each other."""
+"""Exact runs of the traced code that meet every assumption, which shows that they do not contradict each other."""
 
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cache
+from typing import Any
 
 import z3
 
+from .algorithm import at_step, by_rule
 from .kernel.model import Model
-from .setting import Direction, Weights, iterate, v
+from .kernel.terms import ProofError, Term, i
+from .setting import Direction, Weights, accepted, chosen, iterate, tau_max, top
+from .tracing.reference import Trace
 
 ORIGINALS = [-1, 1, -1, 1, 0]
-SEEN = [-1, 1, -1, 1, 20]
-STEPS = 2  # the first removes the bad point; the second leaves K_2η
+SEEN = [-1, 1, -1, 1, 20]  # the first step removes the bad point, and a second would leave K_2η
 
 
-def model() -> Model:
+def examples(trace: Trace) -> list[Model]:
+    return [_run(trace, sigma_known=True), _run(trace, sigma_known=False)]
+
+
+def _run(trace: Trace, sigma_known: bool) -> Model:
     """A line with a single direction, on which weights are named by the number of their iterate."""
-    n = len(SEEN)
-    iterates, largest = [[Fraction(1, n)] * n], []
-    for _ in range(STEPS):
-        w = iterates[-1]
-        mean = sum(w[i] * SEEN[i] for i in range(n)) / sum(w, Fraction(0))
-        tau = [(point - mean) ** 2 for point in SEEN]
-        largest.append(max(tau[i] for i in range(n) if w[i] > 0))
-        iterates.append([(1 - tau[i] / largest[-1]) * w[i] for i in range(n)])
-    return Model(
-        meanings={
-            "n": lambda: n,
-            "eta": lambda: Fraction(1, n),
-            "variance": lambda: 1,
-            "is_bad": lambda i: SEEN[i] != ORIGINALS[i],
-            "x": lambda _, i: SEEN[i],
-            "g": lambda _, i: ORIGINALS[i],
-            "weight": lambda k, i: iterates[k][i],
-            "T": lambda: STEPS,
-            "iterate": lambda k: k,
-            "v": lambda _: 0,
-            "tau_max": lambda k: largest[k],
-            "chosen": lambda: 1,
-        },
-        elements={
-            Direction: [v(0)],
-            Weights: [iterate(k) for k in range(STEPS + 1)],
-            z3.IntSort(): [z3.IntVal(k) for k in (1, 0)],
-            z3.RealSort(): [z3.RealVal(number) for number in (largest[0], Fraction(1, 2))],
-        },
-    )
+    n, loop = len(SEEN), trace.each_pass
+
+    def value(term: Term, step: int, point: int = 0) -> Any:
+        return model.value(z3.substitute(at_step(term, z3.IntVal(step)), (i, z3.IntVal(point))))
+
+    @cache
+    def length() -> int:
+        for k in range(n + 1):
+            if not (model.value(accepted(k)) and value(loop.guard, k)):
+                return k
+        raise ProofError("the run on the example does not end")
+
+    meanings: dict[str, Callable[..., Any]] = {
+        "n": lambda: n,
+        "eta": lambda: Fraction(1, n),
+        "variance": lambda: 1,
+        "is_bad": lambda i: SEEN[i] != ORIGINALS[i],
+        "x": lambda _, i: SEEN[i],
+        "g": lambda _, i: ORIGINALS[i],
+        "top": lambda _: 0,
+        "farthest": lambda _: 0,
+        "sigma_known": lambda: sigma_known,
+        "threshold_given": lambda: False,
+        "threshold": lambda: 0,
+        "C": lambda: next(model.value(rule.C) for rule in trace.rules if model.value(rule.when)),
+        "T": length,
+        "iterate": lambda k: k,
+        "weight": lambda k, i: value(loop.update, k - 1, i) if k else value(trace.start, 0, i),
+        "tau_max": lambda k: max((value(loop.score, k, i) for i in range(n) if value(loop.mask, k, i)), default=0),
+        "accepted": lambda k: k == 0 or value(by_rule(trace, "continues"), k - 1),
+        "raised": lambda k: k > 0 and value(by_rule(trace, "raises"), k - 1),
+        "chosen": lambda k: k if k == 0 or value(by_rule(trace, "replaces"), k - 1) else model.value(chosen(k - 1)),
+    }
+    elements: dict[Term, Sequence[Term]] = {Direction: [top(iterate(0))]}
+    model: Model = Model(meanings, elements)
+    elements[Weights] = [iterate(k) for k in range(length() + 1)]
+    elements[z3.IntSort()] = [z3.IntVal(1), z3.IntVal(0)]
+    elements[z3.RealSort()] = [tau_max(0), z3.Q(1, 2)]
+    return model

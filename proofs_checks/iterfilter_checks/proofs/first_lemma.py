@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 import z3
 
-from .kernel.steps import Fact, Step, use
-from .kernel.terms import Term, i, reals
+from .kernel.facts import Deduction, Fact, Headline, use
+from .kernel.terms import i, reals
 from .setting import (
     W,
+    at_score,
     bad,
     bad_score,
     bounds_scores,
     clean,
     clean_score,
-    count,
-    every,
     in_box,
     is_step,
+    lighter,
     mu,
     nnz,
     removed_bad,
@@ -37,45 +37,39 @@ from .sums import over_points
 score, before = reals("score before")
 
 
-def lighter(w2: Term, w: Term) -> Term:
-    return every(weight(w2, i) <= weight(w, i))
-
-
 def facts() -> Iterator[Fact]:
     step = [in_box(w), is_step(w, w2, u, t)]
     w_i, w2_i = weight(w, i), weight(w2, i)
 
     after = (1 - score / t) * before
-    yield Step(
+    yield Deduction(
         "one-weight",
         given=[t > 0, before >= 0, score >= 0, z3.Implies(before > 0, score <= t)],
         show=z3.And(
             after >= 0, after <= before, (before - after) * t == before * score, z3.Implies(score == t, after == 0)
         ),
     )
-    yield Step("square", show=z**2 >= 0)
-    this_weight = [use("square", z=x(u, i) - mu(w, u)), use("one-weight", score=tau(w, u), before=w_i)]
-    yield Step("step-keeps-box", given=step, show=in_box(w2), by=this_weight)
-    yield Step("step-lightens", given=step, show=lighter(w2, w), by=this_weight)
-    yield Step(
+    yield Deduction("square", show=z**2 >= 0)
+    this_weight = [use("square", z=x(u, i) - mu(w, u)), use("one-weight", score=tau(w, u, i), before=w_i)]
+    yield Deduction("step-keeps-box", given=step, show=in_box(w2), by=this_weight)
+    yield Deduction("step-lightens", given=step, show=lighter(w2, w), by=this_weight)
+    yield Headline(
         "weight-box",
-        claim="a step keeps 0 ≤ w′_i ≤ w_i ≤ 1/n",
         given=step,
         show=z3.And(in_box(w2), lighter(w2, w)),
-        by=["step-keeps-box", "step-lightens"],
+        by=["n-positive", "step-keeps-box", "step-lightens"],
     )
 
     # Any set loses its score divided by τ_max.
     clean_loss, bad_loss = total(clean(w_i - w2_i)), total(bad(w_i - w2_i))
     yield from over_points("clean-loss", given=step, show=clean_loss * t == clean_score(w, u), by=this_weight)
     yield from over_points("bad-loss", given=step, show=bad_loss * t == bad_score(w, u), by=this_weight)
-    yield Step("cancel", given=[t > 0, before * t < score * t], show=before < score)
-    yield Step(
+    yield Deduction("cancel", given=[t > 0, before * t < score * t], show=before < score)
+    yield Headline(
         "safety",
-        claim="if the clean score is below the bad score, a step removes less clean than bad mass",
         given=[*step, clean_score(w, u) < bad_score(w, u)],
         show=clean_loss < bad_loss,
-        by=["clean-loss", "bad-loss", use("cancel", before=clean_loss, score=bad_loss)],
+        by=["n-positive", "clean-loss", "bad-loss", use("cancel", before=clean_loss, score=bad_loss)],
     )
     yield from over_points(
         "losses-add-up",
@@ -83,18 +77,17 @@ def facts() -> Iterator[Fact]:
     )
 
     # The points at τ_max drop to 0, and no point comes back.
-    at_maximum = count(z3.And(w_i > 0, tau(w, u) == t))
+    at_maximum = at_score(w, u, t)
     yield from over_points("support-shrinks", given=step, show=nnz(w2) + at_maximum <= nnz(w), by=this_weight)
-    yield Step("progress", claim="nnz(w′) ≤ nnz(w) − 1", given=step, show=nnz(w2) <= nnz(w) - 1, by=["support-shrinks"])
+    yield Headline("progress", given=step, show=nnz(w2) <= nnz(w) - 1, by=["n-positive", "support-shrinks"])
 
     # The loop never divides by zero.
     yield from over_points(
-        "scores-bounded", given=[in_box(w), bounds_scores(w, u, t)], show=total(w_i * tau(w, u)) <= W(w) * t
+        "scores-bounded", given=[in_box(w), bounds_scores(w, u, t)], show=total(w_i * tau(w, u, i)) <= W(w) * t
     )
-    yield Step(
+    yield Headline(
         "step-defined",
-        claim="if vᵀΣ_w v > 0 then τ_max > 0, so the step can be taken",
         given=[in_box(w), W(w) > 0, spread(w, u) > 0, bounds_scores(w, u, t)],
         show=t > 0,
-        by=["scores-bounded", "score-identity"],
+        by=["n-positive", "scores-bounded", "score-identity"],
     )

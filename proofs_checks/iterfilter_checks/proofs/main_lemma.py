@@ -6,7 +6,7 @@ import z3
 
 from iterfilter import bounds
 
-from .kernel.steps import Fact, Step, use
+from .kernel.facts import Deduction, Fact, Headline, use
 from .kernel.terms import Term, reals
 from .setting import INV, W, W_b, W_c, error, eta, in_box, lam, mu, mu_g, spread, t, u, variance, w, z
 from .sums import bad_points, clean_points, missing
@@ -37,8 +37,8 @@ def facts() -> Iterator[Fact]:
     C, G = clean_points(mu(w, u)), clean_points(mu_g(u))
     ours = {"delta": error(w, u), "pull": C.m1, "drift": G.m1, "kept": W_c(w), "planted": W_b(w)}
     parts = two_parts(delta, pull, drift, kept, planted)
-    yield Step("scale", given=[t >= 0, z <= lam], show=t * z <= t * lam)
-    yield Step(
+    yield Deduction("scale", given=[t >= 0, z <= lam], show=t * z <= t * lam)
+    yield Deduction(
         "error-in-two-parts",
         given=[in_box(w), W_c(w) > 0, spread(w, u) <= lam],
         show=two_parts(**ours),
@@ -53,11 +53,11 @@ def facts() -> Iterator[Fact]:
         ],
     )
 
-    yield Step(
+    yield Deduction(
         "root", given=[kept > 0, z**2 <= kept * t, root_p >= 0, root_p**2 >= t / kept], show=within(z, root_p * kept)
     )
-    yield Step("divide", given=[kept > 0, within(delta * kept, z * kept)], show=within(delta, z))
-    yield Step(
+    yield Deduction("divide", given=[kept > 0, within(delta * kept, z * kept)], show=within(delta, z))
+    yield Deduction(
         "triangle",
         given=[parts, above_roots(*bounds.main_lemma_terms(kept, planted, lam, variance))],
         show=within(delta, root_p + root_q),
@@ -67,9 +67,8 @@ def facts() -> Iterator[Fact]:
             use("divide", z=root_p + root_q),
         ],
     )
-    yield Step(
+    yield Headline(
         "main-lemma",
-        claim="‖μ_w − μ_g‖ ≤ (√(W_b λ) + σ√(1 − W_c)) / √W_c for any w in the box",
         given=[
             in_box(w),
             W_c(w) > 0,
@@ -77,24 +76,24 @@ def facts() -> Iterator[Fact]:
             above_roots(*bounds.main_lemma_terms(W_c(w), W_b(w), lam, variance)),
         ],
         show=within(error(w, u), root_p + root_q),
-        by=["masses", "error-in-two-parts", use("triangle", **ours)],
+        by=["n-positive", "masses", "error-in-two-parts", use("triangle", **ours)],
     )
 
     # Over K_γ the worst case is W_b = η and W_c = 1 − γ − η.
     p, q = bounds.main_lemma_terms(kept, planted, lam, variance)
     worst_p, worst_q = bounds.k_gamma_terms(eta, gamma, lam, variance)
     masses = [gamma + eta < 1, kept >= 1 - gamma - eta]
-    yield Step(
+    yield Deduction(
         "lam-nonnegative", given=[in_box(w), W_c(w) > 0, spread(w, u) <= lam], show=lam >= 0, by=["error-in-two-parts"]
     )
-    yield Step("worst-p", given=[*masses, planted >= 0, planted <= eta, lam >= 0], show=p <= worst_p)
-    yield Step("worst-q", given=masses, show=q <= worst_q, by=["variance-nonnegative"])
-    yield Step(
-        "main-lemma-K",
-        claim="‖μ_w − μ_g‖ ≤ (√(ηλ) + σ√(γ + η)) / √(1 − γ − η) for w in K_γ",
+    yield Deduction("worst-p", given=[*masses, planted >= 0, planted <= eta, lam >= 0], show=p <= worst_p)
+    yield Deduction("worst-q", given=masses, show=q <= worst_q, by=["variance-nonnegative"])
+    yield Headline(
+        "main-lemma.k-gamma",
         given=[in_box(w), W(w) >= 1 - gamma, gamma + eta < 1, spread(w, u) <= lam, above_roots(worst_p, worst_q)],
         show=within(error(w, u), root_p + root_q),
         by=[
+            "n-positive",
             "masses",
             "lam-nonnegative",
             use("worst-p", kept=W_c(w), planted=W_b(w)),
@@ -104,8 +103,8 @@ def facts() -> Iterator[Fact]:
     )
 
     # Cauchy–Schwarz joins the two parts, and INV bounds W_b + (1 − W_c) by 2η.
-    yield Step("nonnegative-product", given=[t >= 0, z >= 0], show=t * z >= 0)
-    yield Step(
+    yield Deduction("nonnegative-product", given=[t >= 0, z >= 0], show=t * z >= 0)
+    yield Deduction(
         "join-parts",
         given=[parts],
         show=(drift - pull) ** 2 <= kept * (planted + 1 - kept) * (lam + variance),
@@ -116,18 +115,18 @@ def facts() -> Iterator[Fact]:
             use("add-moments", A=(kept * planted, -pull, lam), B=(kept * (1 - kept), drift, variance)),
         ],
     )
-    yield Step(
+    yield Deduction(
         "radius",
         given=[delta * kept == z, z**2 <= kept * t * (lam + variance), t <= 2 * eta, kept >= 1 - 2 * eta, lam >= 0],
         show=delta**2 <= bounds.radius_squared(eta, lam, variance),
         by=["eta-range", "variance-nonnegative"],
     )
-    yield Step(
+    yield Headline(
         "safe-output",
-        claim="under INV, ‖μ_w − μ_g‖² ≤ 2η(λ + σ²)/(1 − 2η)",
         given=[in_box(w), INV(w), spread(w, u) <= lam],
         show=error(w, u) ** 2 <= bounds.radius_squared(eta, lam, variance),
         by=[
+            "n-positive",
             "eta-range",
             "clean-lead",
             "error-in-two-parts",
@@ -138,19 +137,19 @@ def facts() -> Iterator[Fact]:
 
     # Weighting the two parts 1 : (1 − 2η) in Cauchy–Schwarz loses nothing at the worst W_b that INV allows.
     lead = 1 - 2 * eta
-    yield Step(
+    yield Deduction(
         "reweight",
         given=[parts],
         show=two_parts(delta, pull, drift, kept, planted / lead, lead * lam),
         by=["eta-range"],
     )
-    yield Step(
+    yield Deduction(
         "sharp-weights",
         given=[kept - planted >= lead],
         show=planted / lead + 1 - kept <= kept * 2 * eta / lead,
         by=["eta-range"],
     )
-    yield Step(
+    yield Deduction(
         "sharp-radius",
         given=[
             delta * kept == z,
@@ -162,7 +161,7 @@ def facts() -> Iterator[Fact]:
         show=delta**2 <= bounds.sharp_radius_squared(eta, lam, variance),
         by=["eta-range", "variance-nonnegative"],
     )
-    yield Step(
+    yield Deduction(
         "sharp-join",
         given=[parts, kept - planted >= lead],
         show=delta**2 <= bounds.sharp_radius_squared(eta, lam, variance),
@@ -173,10 +172,9 @@ def facts() -> Iterator[Fact]:
             use("sharp-radius", z=drift - pull, t=planted / lead + 1 - kept),
         ],
     )
-    yield Step(
-        "sharp-output",
-        claim="under INV, ‖μ_w − μ_g‖² ≤ 2η(λ + σ²/(1 − 2η))",
+    yield Headline(
+        "main-lemma.sharp",
         given=[in_box(w), INV(w), spread(w, u) <= lam],
         show=error(w, u) ** 2 <= bounds.sharp_radius_squared(eta, lam, variance),
-        by=["eta-range", "clean-lead", "error-in-two-parts", use("sharp-join", **ours)],
+        by=["n-positive", "eta-range", "clean-lead", "error-in-two-parts", use("sharp-join", **ours)],
     )

@@ -6,19 +6,24 @@ import z3
 
 from iterfilter import bounds
 
-from .kernel.steps import Fact, Induction, Step, use, when
+from .kernel.facts import Deduction, Fact, Headline, Induction, use, when
 from .kernel.terms import i
 from .setting import (
     INV,
+    C,
     C_star,
     N,
     T,
     W,
     W_b,
     W_c,
+    accepted,
+    chosen,
     count,
+    distance_squared,
     error,
     eta,
+    farthest,
     in_box,
     in_K_2eta,
     in_run,
@@ -26,13 +31,18 @@ from .setting import (
     is_step,
     iterate,
     k,
-    low_steps,
+    low_iterates,
     nnz,
+    raised,
     removed_bad,
     removed_clean,
+    returned,
+    sigma_known,
     spread,
     step_number,
     t,
+    threshold_given,
+    top_variance,
     total,
     u,
     variance,
@@ -49,56 +59,48 @@ def facts() -> Iterator[Fact]:
 
 
 def _invariant() -> Iterator[Fact]:
-    yield Step(
+    yield Deduction(
         "clean-lead",
         given=[in_box(w), INV(w)],
         show=z3.And(W_c(w) - W_b(w) >= 1 - 2 * eta, W_b(w) >= 0, W(w) == W_c(w) + W_b(w)),
         by=["masses"],
     )
-    yield Step(
+    yield Headline(
         "mass",
-        claim="under INV, w is in K_2η",
         given=[in_box(w), INV(w)],
         show=in_K_2eta(w),
-        by=["eta-range", "clean-lead"],
+        by=["n-positive", "eta-range", "clean-lead"],
     )
 
     this_step = step_number(k)
-    yield Induction(
-        "iterates-in-box",
-        on=k,
-        up_to=T,
-        show=in_box(iterate(k)),
-        base=["n-positive", "loop-start"],
-        by=["loop-step", use("step-keeps-box", **this_step)],
-    )
     yield from over_points(
-        "nothing-removed", show=z3.And(removed_clean(iterate(0)) == 0, removed_bad(iterate(0)) == 0), by=["loop-start"]
+        "nothing-removed",
+        show=z3.And(removed_clean(iterate(0)) == 0, removed_bad(iterate(0)) == 0),
+        by=["n-positive", "loop-start"],
     )
     c, b = removed_clean(iterate(k)), removed_bad(iterate(k))
-    yield Step(
+    yield Deduction(
         "safe-step",
         given=[in_box(w), is_step(w, w2, u, t), INV(w), spread(w, u) > C_star()],
         show=removed_clean(w2) < removed_bad(w2),
         by=["score-dominance", "safety", "losses-add-up"],
     )
-    yield Induction("low-steps-nonnegative", on=k, up_to=T, show=low_steps(k) >= 0)
+    yield Induction("low-steps-nonnegative", on=k, up_to=T, show=low_iterates(k, C_star()) >= 0)
     yield Induction(
         "inv-by-induction",
         on=k,
         up_to=T,
         show=z3.Implies(in_run(k), z3.And(c <= b, z3.Implies(k > 0, c < b))),
         base=["nothing-removed"],
-        by=["low-steps-nonnegative", "iterates-in-box", "loop-step", when("safe-step", **this_step)],
+        by=["low-steps-nonnegative", "iterates-in-box", "lecture-step", when("safe-step", **this_step)],
     )
-    yield Step(
+    yield Headline(
         "inv",
-        claim="at every iterate of a run c ≤ b, and c < b once a step was taken",
         given=[in_run(k)],
         show=z3.And(in_box(iterate(k)), c <= b, z3.Implies(k > 0, c < b)),
-        by=["iterates-in-box", "inv-by-induction"],
+        by=["n-positive", "iterates-in-box", "inv-by-induction"],
     )
-    yield Step("run-in-K", given=[in_run(k)], show=in_K_2eta(iterate(k)), by=["inv", use("mass", w=iterate(k))])
+    yield Deduction("run-in-K", given=[in_run(k)], show=in_K_2eta(iterate(k)), by=["inv", use("mass", w=iterate(k))])
 
 
 def _iteration_bound() -> Iterator[Fact]:
@@ -111,7 +113,7 @@ def _iteration_bound() -> Iterator[Fact]:
         up_to=T,
         show=z3.ToReal(k) <= points - nnz(iterate(k)),
         base=[use("support-small", w=iterate(0))],
-        by=["iterates-in-box", "loop-step", use("progress", **step_number(k))],
+        by=["iterates-in-box", "lecture-step", use("progress", **step_number(k))],
     )
     yield from over_points(
         "zeroed-points",
@@ -119,42 +121,76 @@ def _iteration_bound() -> Iterator[Fact]:
         show=points - nnz(w) <= count(is_bad(i)) + N * removed_clean(w),
         by=["n-positive"],
     )
-    yield Step(
+    yield Deduction(
         "few-zeroed",
         given=[in_box(w), INV(w)],
         show=points - nnz(w) <= bounds.most_steps(eta, N),
         by=["n-positive", "masses", use("scale", t=N, z=removed_clean(w), lam=eta), "few-bad", "zeroed-points"],
     )
-    yield Step(
+    yield Headline(
         "iteration-bound",
-        claim="a run takes at most 2ηn steps",
         given=[in_run(k)],
         show=z3.ToReal(k) <= bounds.most_steps(eta, N),
-        by=["eta-range", "inv", "steps-zero-points", use("few-zeroed", w=iterate(k))],
+        by=["n-positive", "eta-range", "inv", "steps-zero-points", use("few-zeroed", w=iterate(k))],
     )
 
 
 def _theorem() -> Iterator[Fact]:
-    for name, symbol, lemma, radius_squared, bound_squared in (
-        ("theorem", "E", "safe-output", bounds.radius_squared, bounds.error_bound_squared),
-        ("sharp-theorem", "E♯", "sharp-output", bounds.sharp_radius_squared, bounds.sharp_error_bound_squared),
+    safe = [sigma_known, C_star() <= C]
+    yield Induction("safe-run", on=k, up_to=T, given=safe, show=in_run(k), by=["loop-condition"])
+    yield Induction(
+        "all-accepted",
+        on=k,
+        up_to=T,
+        given=safe,
+        show=z3.And(accepted(k), z3.Not(raised(k)), chosen(k) == k),
+        base=["run-start"],
+        by=[use("safe-run", k=k + 1), use("run-in-K", k=k + 1), "rule-known-sigma"],
+    )
+    yield Deduction(
+        "returns-last",
+        given=safe,
+        show=z3.And(z3.Not(raised(T)), chosen(T) == T, in_run(chosen(T)), top_variance(returned) <= C),
+        by=[
+            "run-start",
+            use("all-accepted", k=T),
+            use("safe-run", k=chosen(T)),
+            "run-end",
+            use("same-iterate", k=chosen(T), later=T),
+        ],
+    )
+    for name, lemma, radius_squared, bound_squared in (
+        ("theorem", "safe-output", bounds.radius_squared, bounds.error_bound_squared),
+        ("sharp-theorem", "main-lemma.sharp", bounds.sharp_radius_squared, bounds.sharp_error_bound_squared),
     ):
         E_squared = bound_squared(eta) * variance
-        yield Step(
+        yield Deduction(
             f"{lemma}-at-critical",
             show=radius_squared(eta, C_star(), variance) <= E_squared,
             by=["eta-range", "variance-nonnegative"],
         )
-        yield Step(
-            name,
-            claim=f"a run that stops at λ ≤ C* has ‖μ_w − μ_g‖ ≤ {symbol}",
-            given=[in_run(k), spread(iterate(k), u) <= C_star()],
+        yield Deduction(
+            f"{name}/along",
+            given=[in_run(k), top_variance(iterate(k)) <= C_star()],
             show=error(iterate(k), u) ** 2 <= E_squared,
             by=[
                 "eta-range",
                 "inv",
-                use("clean-lead", w=iterate(k)),
+                use("top-eigenvector", w=iterate(k)),
                 use(lemma, w=iterate(k), lam=C_star()),
                 f"{lemma}-at-critical",
+            ],
+        )
+        yield Headline(
+            name,
+            given=[sigma_known, z3.Not(threshold_given)],
+            show=z3.And(z3.Not(raised(T)), distance_squared(returned) <= E_squared),
+            by=[
+                "n-positive",
+                "eta-range",
+                "threshold-used",
+                "returns-last",
+                use("run-in-K", k=chosen(T)),
+                use(f"{name}/along", k=chosen(T), u=farthest(returned)),
             ],
         )

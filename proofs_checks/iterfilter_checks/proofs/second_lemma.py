@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import z3
 
-from .kernel.steps import Fact, Step, use
+from .kernel.facts import Deduction, Fact, Headline, use
 from .kernel.terms import reals
 from .setting import INV, C_star, bad_score, clean_score, error, eta, in_box, lam, mu, mu_g, spread, u, variance, w
 from .sums import A, B, bad_points, cauchy_schwarz, clean_points, shifted
@@ -16,17 +16,19 @@ def facts() -> Iterator[Fact]:
     # A stands for the clean points and B for the bad ones, both centred at μ_w: A.m2 and B.m2 are the two scores.
     # The clean variance is the same about any centre, so ② bounds it: W_c s_c² ≤ σ².
     clean_variance_small = A.m0 * A.m2 - A.m1**2 <= A.m0 * variance
-    yield Step("clean-variance", given=[A.m0 >= 0, shifted(A, delta).m2 <= variance], show=clean_variance_small)
+    yield Deduction("clean-variance", given=[A.m0 >= 0, shifted(A, delta).m2 <= variance], show=clean_variance_small)
     # The rest of the clean score comes from the pull of the bad points on μ_w, which their own score pays for.
     clean_score_small = A.m0 * A.m2 <= A.m0 * variance + B.m0 * B.m2
-    yield Step("clean-score", given=[clean_variance_small, A.m1 + B.m1 == 0, cauchy_schwarz(B)], show=clean_score_small)
+    yield Deduction(
+        "clean-score", given=[clean_variance_small, A.m1 + B.m1 == 0, cauchy_schwarz(B)], show=clean_score_small
+    )
     # If the clean score were the larger, it would be small, because the clean mass leads by 1 − 2η.
-    yield Step(
+    yield Deduction(
         "clean-majority",
         given=[clean_score_small, B.m0 >= 0, B.m2 >= 0, gap > 0, A.m0 - B.m0 >= gap],
         show=z3.Implies(A.m2 >= B.m2, A.m2 * gap <= A.m0 * variance),
     )
-    yield Step(
+    yield Deduction(
         "above-critical",
         given=[
             z3.Implies(A.m2 >= B.m2, A.m2 * (1 - 2 * eta) <= A.m0 * variance),
@@ -40,12 +42,12 @@ def facts() -> Iterator[Fact]:
     )
 
     C, D = clean_points(mu(w, u)), bad_points(mu(w, u))
-    yield Step(
+    yield Headline(
         "score-dominance",
-        claim="under INV, if vᵀΣ_w v > C* then the clean score is below the bad score",
         given=[in_box(w), INV(w), spread(w, u) > C_star()],
         show=clean_score(w, u) < bad_score(w, u),
         by=[
+            "n-positive",
             "eta-range",
             "clean-lead",
             "about-mu-w",

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import z3
 
-from .kernel.steps import Fact, Induction, Step, Use, use
-from .kernel.terms import Term, i, is_sum, reals, subterms, sum_below
+from .kernel.facts import Citations, Deduction, Fact, Headline, Induction, use
+from .kernel.terms import Term, i, is_sum, reals, subterms, sum_below, unfold
 from .setting import (
     Moments,
     N,
@@ -39,16 +39,19 @@ A, B = Moments(*reals("A0 A1 A2")), Moments(*reals("B0 B1 B2"))
 a, y, z2 = reals("a y z2")
 
 
-def partial(term: Term) -> Term:
-    """The term with its outermost sums cut off before point i."""
-    sums = filter(is_sum, subterms(term, within_sums=False))
-    return z3.substitute(term, *((each, each.decl()(each.arg(0), i)) for each in sums))
+def partial(term: Term, whole: Term | None = None) -> Term:
+    """The term with its outermost sums, other than `whole`, cut off before point i."""
+    sums = filter(is_sum, subterms(unfold(term), within_sums=False))
+    cut = [each for each in sums if whole is None or not each.eq(unfold(whole))]
+    return z3.substitute(unfold(term), *((each, each.decl()(each.arg(0), i)) for each in cut))
 
 
-def over_points(name: str, *, given: Sequence[Term] = (), show: Term, by: Sequence[str | Use] = ()) -> Iterator[Fact]:
+def over_points(
+    name: str, *, given: Sequence[Term] = (), show: Term, by: Citations = (), whole: Term | None = None
+) -> Iterator[Fact]:
     """Prove a statement about sums: it holds for no points, and `by` shows that adding point i keeps it."""
-    yield Induction(f"{name}/partial", on=i, up_to=n, given=given, show=partial(show), by=by)
-    yield Step(name, given=given, show=show, by=["n-positive", use(f"{name}/partial", i=n)])
+    yield Induction(f"{name}/partial", on=i, up_to=n, given=given, show=partial(show, whole), by=by)
+    yield Deduction(name, given=given, show=show, by=["n-positive", use(f"{name}/partial", i=n)])
 
 
 def cauchy_schwarz(M: Moments) -> Term:
@@ -98,10 +101,10 @@ def facts() -> Iterator[Fact]:
 
 
 def _moments() -> Iterator[Fact]:
-    yield Step("add-moments", given=[cauchy_schwarz(A), cauchy_schwarz(B)], show=cauchy_schwarz(plus(A, B)))
+    yield Deduction("add-moments", given=[cauchy_schwarz(A), cauchy_schwarz(B)], show=cauchy_schwarz(plus(A, B)))
     point = Moments(a, a * y, a * y**2)
-    yield Step("one-point", given=[a >= 0], show=cauchy_schwarz(point))
-    yield Step(
+    yield Deduction("one-point", given=[a >= 0], show=cauchy_schwarz(point))
+    yield Deduction(
         "add-point",
         given=[cauchy_schwarz(A), a >= 0],
         show=cauchy_schwarz(plus(A, point)),
@@ -112,7 +115,7 @@ def _moments() -> Iterator[Fact]:
     yield from nonnegative_group("bad-moments", [in_box(w)], bad(weight(w, i)), x(u, i) - z)
     yield from nonnegative_group("missing-moments", [in_box(w)], 1 / N - clean(weight(w, i)), g(u, i) - z)
     # Split a whole, centred at its mean, into A and B. Then A's mean is near the centre unless A is light.
-    yield Step(
+    yield Deduction(
         "part-of-whole",
         given=[cauchy_schwarz(A), cauchy_schwarz(B), A.m1 + B.m1 == 0, A.m0 > 0, A.m2 + B.m2 <= (A.m0 + B.m0) * y],
         show=z3.And(A.m1**2 <= A.m0 * B.m0 * y, y >= 0),
@@ -121,10 +124,10 @@ def _moments() -> Iterator[Fact]:
 
 def _masses() -> Iterator[Fact]:
     yield Induction("constant-sum", on=i, up_to=n, show=sum_below(i, z) == z3.ToReal(i) * z)
-    yield Step("unit-mass", show=total(1 / N) == 1, by=["n-positive", use("constant-sum", i=n, z=1 / N)])
+    yield Deduction("unit-mass", show=total(1 / N) == 1, by=["n-positive", use("constant-sum", i=n, z=1 / N)])
     bad_share = total(bad(1 / N))
     yield from over_points("bad-share", show=N * bad_share == count(is_bad(i)), by=["n-positive"])
-    yield Step("bad-share-small", show=bad_share <= eta, by=["n-positive", "bad-share", "few-bad"])
+    yield Deduction("bad-share-small", show=bad_share <= eta, by=["n-positive", "bad-share", "few-bad"])
     yield from over_points(
         "mass-tally",
         given=[in_box(w)],
@@ -135,7 +138,7 @@ def _masses() -> Iterator[Fact]:
             *(mass >= 0 for mass in (W_c(w), W_b(w), removed_clean(w), removed_bad(w))),
         ),
     )
-    yield Step(
+    yield Deduction(
         "masses",
         given=[in_box(w)],
         show=z3.And(
@@ -156,17 +159,17 @@ def _centring() -> Iterator[Fact]:
     yield from over_points("move-centre", show=equal(clean_points(z2), shifted(clean_points(z), z - z2)))
     yield from over_points("first-moment", show=all_points(w, z).m1 == total(weight(w, i) * x(u, i)) - z * W(w))
     yield from over_points("originals-first-moment", show=originals(z).m1 == mu_g(u) - z * total(1 / N))
-    yield Step("offset", given=[W(w) > 0], show=all_points(w, z).m1 == W(w) * (mu(w, u) - z), by=["first-moment"])
-    yield Step(
+    yield Deduction("offset", given=[W(w) > 0], show=all_points(w, z).m1 == W(w) * (mu(w, u) - z), by=["first-moment"])
+    yield Headline(
         "score-identity",
-        claim="Σ w_iτ_i = W·vᵀΣ_w v, which is Wλ for a top eigenvector",
         given=[W(w) > 0],
         show=all_points(w, mu(w, u)).m2 == W(w) * spread(w, u),
+        by=["n-positive"],
     )
 
     # The two pictures that the lemmas use: the clean weights as a part of w, and as a part of the originals.
     C, B = clean_points(mu(w, u)), bad_points(mu(w, u))
-    yield Step(
+    yield Deduction(
         "about-mu-w",
         given=[in_box(w), W(w) > 0],
         show=z3.And(cauchy_schwarz(C), cauchy_schwarz(B), equal(plus(C, B), Moments(W(w), 0, W(w) * spread(w, u)))),
@@ -176,10 +179,10 @@ def _centring() -> Iterator[Fact]:
         ],
     )
     G, R = clean_points(mu_g(u)), missing(mu_g(u))
-    yield Step(
+    yield Deduction(
         "originals-centred", show=originals(mu_g(u)).m1 == 0, by=[use("originals-first-moment", z=mu_g(u)), "unit-mass"]
     )
-    yield Step(
+    yield Deduction(
         "about-mu-g",
         given=[in_box(w)],
         show=z3.And(cauchy_schwarz(G), cauchy_schwarz(R), G.m0 + R.m0 == 1, G.m1 + R.m1 == 0, G.m2 + R.m2 <= variance),

@@ -1,63 +1,81 @@
 """Check that every fact follows from the assumptions, by the rules of substitution and induction and by Z3."""
 
 import graphlib
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import StrEnum
 
 import z3
 
+from .facts import Assumption, Citations, Deduction, Fact, Headline, Induction, Use, citations
 from .model import Model
 from .solver import Solver
-from .steps import Assumption, Fact, Induction, Step, Use, citations, cited_names, conjuncts
-from .terms import ProofError, Term, i, mentions, opened, subterms, variable, variables_of
+from .terms import (
+    ProofError,
+    Term,
+    body_at,
+    conjuncts,
+    i,
+    is_root,
+    is_sum,
+    mentions,
+    opened,
+    subterms,
+    unfold,
+    variable,
+    variables_of,
+)
+
+
+class Standing(StrEnum):
+    ASSUMED = "assumed"
+    PROVED = "proved"
+    FAILED = "failed"
+    BLOCKED = "blocked"  # by a failure among the facts that it cites
 
 
 @dataclass(frozen=True)
-class Outcome:
-    name: str
-    claim: str  # empty unless this is a headline result
-    status: str  # "assumed", "proved", "failed", or "blocked" by a failure among the facts that it cites
+class Ruling:
+    fact: Fact
+    standing: Standing
     reason: str = ""
-    assumptions: tuple[str, ...] = ()  # all that it rests on, however indirectly
+    assumptions: frozenset[str] = frozenset()  # all that it rests on, however indirectly
 
 
-def check(facts: Sequence[Fact], model: Model, seconds: float) -> list[Outcome]:
-    """One outcome per fact, in the order given. `seconds` limits each question to Z3."""
-    names = [fact.name for fact in facts]
+def check(facts: Sequence[Fact], examples: Sequence[Model], solver: Solver) -> Iterator[Ruling]:
+    """One ruling per name, each after those of the facts that it cites."""
     by_name = {fact.name: fact for fact in facts}
-    checker = _Checker(by_name, Solver(seconds), model)
-    outcomes: dict[str, Outcome] = {}
+    uses = Counter(fact.name for fact in facts)
+    checker = _Checker(by_name, examples, solver)
+    rulings: dict[str, Ruling] = {}
 
-    def record(fact: Fact, status: str, reason: str = "", assumptions: tuple[str, ...] = ()) -> None:
-        claim = "" if isinstance(fact, Assumption) else fact.claim
-        outcomes[fact.name] = Outcome(fact.name, claim, status, reason, assumptions)
-
-    order = graphlib.TopologicalSorter({name: set(cited_names(by_name[name])) & set(names) for name in names})
+    order = graphlib.TopologicalSorter({fact.name: [name for name in fact.cited if name in uses] for fact in facts})
     try:
         order.prepare()
     except graphlib.CycleError as cycle:  # the facts that do not depend on it are still handed out
-        for name in cycle.args[1]:
-            record(by_name[name], "failed", f"cycle: {' → '.join(cycle.args[1])}")
+        for name in cycle.args[1][1:]:
+            rulings[name] = Ruling(by_name[name], Standing.FAILED, f"cycle: {' → '.join(cycle.args[1])}")
+            yield rulings[name]
     while ready := order.get_ready():
         for name in ready:
             fact = by_name[name]
             try:
-                if names.count(name) > 1:
+                if uses[name] > 1:
                     raise ProofError("two facts have this name")
                 checker.verify(fact)
             except ProofError as error:
-                record(fact, "failed", str(error))
-                continue
-            if isinstance(fact, Assumption):
-                record(fact, "assumed", assumptions=(name,))
+                rulings[name] = Ruling(fact, Standing.FAILED, str(error))
             else:
-                below = {each for cited in cited_names(fact) for each in outcomes[cited].assumptions}
-                record(fact, "proved", assumptions=tuple(each for each in names if each in below))
-            order.done(name)
-    for name in set(names) - set(outcomes):
-        record(by_name[name], "blocked", "it rests on a fact that was not proved")
-    return [outcomes[name] for name in names]
+                assumed = isinstance(fact, Assumption)
+                below = {name} if assumed else {each for cited in fact.cited for each in rulings[cited].assumptions}
+                rulings[name] = Ruling(fact, Standing.ASSUMED if assumed else Standing.PROVED, "", frozenset(below))
+                order.done(name)
+            yield rulings[name]
+    for name, fact in by_name.items():
+        if name not in rulings:
+            yield Ruling(fact, Standing.BLOCKED, "it rests on a fact that was not proved")
 
 
 @contextmanager
@@ -71,52 +89,65 @@ def _within(part: str) -> Iterator[None]:
 @dataclass(frozen=True)
 class _Checker:
     facts: dict[str, Fact]
+    examples: Sequence[Model]
     solver: Solver
-    model: Model
 
     def verify(self, fact: Fact) -> None:
         """Raises ProofError unless the fact follows from those that it cites."""
-        if isinstance(fact, Assumption):
-            self.model.confirm(fact)
-            return
-        if isinstance(fact, Step):
-            # A headline must not owe its truth to a division by zero.
-            quotients = filter(z3.is_div, subterms(fact.show, within_sums=False)) if fact.claim else ()
-            self._derive(fact.given, [fact.show, *(quotient.arg(1) != 0 for quotient in quotients)], fact.by)
-        else:
+        if not all(map(z3.is_bool, [*fact.hypotheses, fact.show])):
+            raise ProofError("a hypothesis or conclusion is not a formula")
+        if type(fact) is Assumption:
+            for example in self.examples:
+                example.confirm(fact)
+        elif type(fact) is Induction:
             self._induct(fact)
-        if fact.claim:
-            self.model.exhibit(fact)
+        elif type(fact) is Deduction:
+            self._derive(fact.given, fact.show, fact.by)
+        elif type(fact) is Headline:
+            self._derive(fact.given, fact.show, fact.by)
+            with _within("a divisor may be 0, or a root imaginary"):
+                self._derive(fact.given, _is_defined(unfold(fact.show), {}), fact.by)
+            if not any(example.exhibits(fact) for example in self.examples):
+                raise ProofError("nothing in the examples meets its hypotheses, so it may be vacuous")
+        else:
+            raise ProofError("no rule proves this kind of fact")
 
     def _induct(self, fact: Induction) -> None:
         index = fact.on
-        if not (z3.is_int(index) and any(index.eq(free) for free in variables_of(index))):
+        if not (z3.is_int(index) and any(map(index.eq, variables_of(index)))):
             raise ProofError("induction needs an integer variable")
         if any(mentions(term, index) for term in [*fact.given, fact.up_to]):
             raise ProofError("the hypotheses and the limit of an induction must not mention its variable")
         with _within("base case"):
-            self._derive([*fact.given, fact.up_to >= 0], [z3.substitute(fact.show, (index, z3.IntVal(0)))], fact.base)
+            self._derive([*fact.given, fact.up_to >= 0], z3.substitute(fact.show, (index, z3.IntVal(0))), fact.base)
         with _within("induction step"):
-            given = [*fact.given, index >= 0, index < fact.up_to, fact.show]
-            self._derive(given, [z3.substitute(fact.show, (index, index + 1))], fact.by)
+            # Σ(m + 1) = Σ(m) + summand(m) needs m ≥ 0. It is applied here alone, where that is given.
+            goal = z3.substitute(unfold(fact.show), (index, index + 1))
+            longer = [each for each in subterms(goal, within_sums=False) if is_sum(each) and each.arg(1).eq(index + 1)]
+            split = [(each, each.decl()(each.arg(0), index) + body_at(each.arg(0), index)) for each in longer]
+            self._derive([*fact.given, index >= 0, index < fact.up_to, fact.show], z3.substitute(goal, *split), fact.by)
 
-    def _derive(self, given: Sequence[Term], goals: list[Term], references: Sequence[str | Use]) -> None:
-        known = [part for hypothesis in given for part in conjuncts(hypothesis)]
-        if z3.is_quantifier(goals[0]):  # to show it for every i, show it for an i about which nothing is given
-            if any(mentions(term, i) for term in [*known, goals[0]]):
+    def _derive(self, given: Iterable[Term], goal: Term, references: Citations) -> None:
+        known = [unfold(hypothesis) for hypothesis in given]
+        goal = unfold(goal)
+        for equation in filter(z3.is_eq, known):  # equals may replace equals, even within a sum
+            if z3.is_int(equation.arg(0)):
+                goal = z3.substitute(goal, tuple(equation.children()))
+        if z3.is_quantifier(goal):  # to show it for every i, show it for an i about which nothing is given
+            if any(mentions(term, i) for term in [*known, goal]):
                 raise ProofError("a statement about every i must not assume anything about one i")
-            limit, statement = opened(goals[0])
-            known, goals = [*known, i >= 0, i < limit], [statement, *goals[1:]]
+            limit, goal = opened(goal)
+            known += [i >= 0, i < limit]
         for cited in citations(references):
             *hypotheses, conclusion = self._instantiate(cited)
             if cited.conditional:
                 conclusion = z3.Implies(z3.And(hypotheses), conclusion)
-            elif not self._follows(known, hypotheses):
+            elif not self.solver.follows(known, z3.And(hypotheses)):
                 raise ProofError(f"gap: the hypotheses of {cited.name} are not established")
-            known += conjuncts(conclusion)
-        if not self.solver.satisfiable(known):
+            known.append(conclusion)
+        if self.solver.follows(known, z3.BoolVal(False)):
             raise ProofError("the premises contradict each other")
-        if not self._follows(known, goals):
+        if not self.solver.follows(known, goal):
             raise ProofError("gap: the conclusion does not follow from the facts cited")
 
     def _instantiate(self, cited: Use) -> list[Term]:
@@ -124,17 +155,30 @@ class _Checker:
         if cited.name not in self.facts:
             raise ProofError(f"gap: no fact is named {cited.name}")
         fact = self.facts[cited.name]
-        statement = z3.And(*fact.hypotheses, fact.show)
+        statement = z3.And(*map(unfold, [*fact.hypotheses, fact.show]))
         pairs = []
-        for name, value in cited.values.items():
+        for name, value in cited.values:
             parts = enumerate(value) if isinstance(value, tuple) else [("", value)]
-            new = [(variable(f"{name}{suffix}", part.sort()), part) for suffix, part in parts]
+            new = [(variable(f"{name}{suffix}", part.sort()), unfold(part)) for suffix, part in parts]
             if not any(mentions(statement, replaced) for replaced, _ in new):
                 raise ProofError(f"{cited.name} has no variable {name} of that sort")
             pairs += new
         return list(z3.substitute(statement, *pairs).children())
 
-    def _follows(self, known: list[Term], goals: list[Term]) -> bool:
-        stated = {term.get_id() for term in known}
-        left = [part for goal in goals for part in conjuncts(goal) if part.get_id() not in stated]
-        return not any(self.solver.satisfiable([*known, z3.Not(part)]) for part in left)
+
+def _is_defined(term: Term, seen: dict[int, tuple[Term, Term]]) -> Term:
+    """The condition that no divisor in the term is 0 and no radicand negative, in the branches that count."""
+    if term.get_id() not in seen:
+        parts = [body_at(term, z3.FreshInt())] if z3.is_quantifier(term) else term.children()
+        needs = [_is_defined(part, seen) for part in parts]
+        if z3.is_div(term):
+            needs.append(parts[1] != 0)
+        elif is_root(term):
+            needs.append(parts[0] >= 0)
+        elif z3.is_implies(term):
+            needs[1] = z3.Implies(parts[0], needs[1])
+        elif z3.is_app_of(term, z3.Z3_OP_ITE):
+            needs[1:] = [z3.If(parts[0], *needs[1:])]
+        needs = [each for need in needs if not z3.is_true(z3.simplify(need)) for each in conjuncts(need)]
+        seen[term.get_id()] = term, z3.And(*{need.get_id(): need for need in needs}.values())
+    return seen[term.get_id()][1]

@@ -8,20 +8,23 @@ from fractions import Fraction
 from typing import Any
 
 import z3
+from z3.z3num import Numeral
 
-from .steps import Assumption, Induction, Step
-from .terms import ProofError, Term, body_at, i, is_sum, opened, variables_of
+from .facts import Assumption, Fact
+from .terms import ProofError, Term, body_at, i, is_root, is_sum, opened, unfold, variables_of
 
-_OPERATIONS: dict[int, Callable[..., Any]] = {
+OPERATIONS: dict[int, Callable[..., Any]] = {
+    z3.Z3_OP_TRUE: lambda: True,
+    z3.Z3_OP_FALSE: lambda: False,
     z3.Z3_OP_ADD: lambda *terms: sum(terms),
-    z3.Z3_OP_SUB: operator.sub,
-    z3.Z3_OP_UMINUS: operator.neg,
+    z3.Z3_OP_SUB: lambda first, *rest: first - sum(rest),
+    z3.Z3_OP_UMINUS: lambda term: 0 - term,
     z3.Z3_OP_MUL: lambda *factors: math.prod(factors),
-    z3.Z3_OP_DIV: lambda top, bottom: Fraction(top) / bottom if bottom else 0,  # any value will do for x/0
-    z3.Z3_OP_POWER: operator.pow,
+    z3.Z3_OP_DIV: lambda top, bottom: 0 if bottom == 0 else Fraction(1) * top / bottom,  # any value will do for x/0
+    z3.Z3_OP_POWER: lambda base, exponent: math.prod([base] * int(exponent)),
     z3.Z3_OP_TO_REAL: Fraction,
     z3.Z3_OP_EQ: operator.eq,
-    z3.Z3_OP_DISTINCT: operator.ne,
+    z3.Z3_OP_DISTINCT: lambda *terms: all(a != b for a, b in itertools.combinations(terms, 2)),
     z3.Z3_OP_LE: operator.le,
     z3.Z3_OP_LT: operator.lt,
     z3.Z3_OP_GE: operator.ge,
@@ -55,16 +58,16 @@ class Model:
             if any(z3.is_arith(free) for free in variables_of(case)):
                 raise ProofError("it ranges over infinitely many numbers, so no example can confirm it")
             if not all(self.value(instance) for instance in self._instances(case)):
-                raise ProofError("it is false in the example, so the assumptions may contradict each other")
+                raise ProofError("it is false in an example, so the assumptions may contradict each other")
 
-    def exhibit(self, fact: Step | Induction) -> None:
-        """Some values meet all the hypotheses, and the conclusion is then true."""
+    def exhibits(self, fact: Fact) -> bool:
+        """Whether some values meet all the hypotheses. The conclusion must then be true."""
         for instance in self._instances(z3.Implies(z3.And(fact.hypotheses), fact.show)):
             if all(self.value(hypothesis) for hypothesis in instance.arg(0).children()):
                 if not self.value(instance):
-                    raise ProofError("its conclusion is false in the example")
-                return
-        raise ProofError("nothing in the example meets its hypotheses, so it may be vacuous")
+                    raise ProofError("its conclusion is false in an example")
+                return True
+        return False
 
     def _instances(self, statement: Term) -> Iterator[Term]:
         free = variables_of(statement)
@@ -72,9 +75,10 @@ class Model:
             yield z3.substitute(statement, *zip(free, values, strict=True))
 
     def value(self, term: Term) -> Any:
-        if term.get_id() not in self._values:
-            self._values[term.get_id()] = term, self._compute(term)
-        return self._values[term.get_id()][1]
+        key = term.get_id()
+        if key not in self._values:
+            self._values[key] = term, self._compute(unfold(term))
+        return self._values[key][1]
 
     def _compute(self, term: Term) -> Any:
         if z3.is_quantifier(term):
@@ -82,11 +86,15 @@ class Model:
             return all(self.value(z3.substitute(statement, (i, z3.IntVal(at)))) for at in range(self.value(limit)))
         if is_sum(term):
             return sum(self.value(body_at(term.arg(0), z3.IntVal(at))) for at in range(self.value(term.arg(1))))
+        if is_root(term):
+            return Numeral(max(self.value(term.arg(0)), 0)).root(2)  # an algebraic number, so still exact
         if z3.is_int_value(term):
             return term.as_long()
         if z3.is_rational_value(term):
             return term.as_fraction()
         symbol = term.decl()
         fixed = symbol.kind() == z3.Z3_OP_UNINTERPRETED
-        operation = self._meanings[symbol.name()] if fixed else _OPERATIONS[symbol.kind()]
+        operation = self._meanings.get(symbol.name()) if fixed else OPERATIONS.get(symbol.kind())
+        if operation is None:
+            raise ProofError(f"{symbol.name()} has no meaning in the examples")
         return operation(*map(self.value, term.children()))

@@ -1,35 +1,48 @@
-"""Turn formulas into polynomial arithmetic, and ask Z3 whether they can all hold.
+"""Turn formulas into polynomial arithmetic, and ask Z3 whether a goal follows from them.
 
-Each sum, function value, quotient and `all_below` becomes one unknown. That forgets information and adds none, so
-formulas found contradictory here are contradictory.
+Each sum, root, function value, quotient and `all_below` becomes one unknown. That forgets information and adds none,
+so whatever follows here does follow.
 """
 
 from collections.abc import Sequence
 
 import z3
 
-from .terms import ProofError, Term, body_at, i, is_sum, opened
+from .model import OPERATIONS
+from .terms import ProofError, Term, body_at, conjuncts, i, is_root, is_sum, opened
 
 
 class Solver:
+    """It allows Z3 `seconds` for each question, and remembers the answers."""
+
     def __init__(self, seconds: float) -> None:
         self._milliseconds = max(1, round(1000 * seconds))
-        self._function_values: list[tuple[Term, Term]] = []
         self._translated: dict[int, tuple[Term, Term, dict[int, Term]]] = {}
-
-    def satisfiable(self, formulas: Sequence[Term]) -> bool:
-        """Raises ProofError if Z3 does not decide."""
-        known: dict[int, Term] = {}
-        query = z3.And([self._translate(formula, known) for formula in formulas] + list(known.values()))
+        self._function_values: dict[int, tuple[Term, Term]] = {}
+        self._answers: dict[int, tuple[Term, bool]] = {}
         # Most steps only join earlier ones, which needs no reasoning about products. Solver 2 is named because
         # the default one starts on them in spite of `arith.nl`, and can then stall.
-        linear = z3.Then(z3.With("simplify", som=True), z3.With("smt", **{"arith.solver": 2, "arith.nl": False}))
-        if self._ask(linear.solver(), query) == z3.unsat:
+        self._linear = z3.Then(z3.With("simplify", som=True), z3.With("smt", **{"arith.solver": 2, "arith.nl": False}))
+
+    def follows(self, known: Sequence[Term], goal: Term) -> bool:
+        """Raises ProofError if Z3 does not decide."""
+        question = z3.Implies(z3.And(known), goal)
+        if question.get_id() not in self._answers:
+            stated = {part.get_id() for part in conjuncts(question.arg(0))}
+            left = [part for part in conjuncts(goal) if part.get_id() not in stated]
+            answer = not any(self._satisfiable([*known, z3.Not(part)]) for part in left)
+            self._answers[question.get_id()] = question, answer
+        return self._answers[question.get_id()][1]
+
+    def _satisfiable(self, formulas: Sequence[Term]) -> bool:
+        known: dict[int, Term] = {}
+        query = z3.And([self._translate(formula, known) for formula in formulas] + list(known.values()))
+        if self._ask(self._linear.solver(), query) == z3.unsat:
             return False
         # In a context of its own, the search does not depend on what was proved before.
         context = z3.Context()
         nonlinear = z3.Tactic("qfnra-nlsat", context).solver()
-        answer = self._ask(nonlinear, z3.substitute(query, *self._function_values).translate(context))
+        answer = self._ask(nonlinear, z3.substitute(query, *self._function_values.values()).translate(context))
         if answer == z3.unknown:
             raise ProofError(f"Z3 answered unknown ({nonlinear.reason_unknown()})")
         return bool(answer == z3.sat)
@@ -43,7 +56,6 @@ class Solver:
         """The polynomial form of a term. What is known about its new unknowns is added to `known`."""
         if term.get_id() not in self._translated:
             own: dict[int, Term] = {}
-            # Holding the term stops Z3 from giving its id to another.
             self._translated[term.get_id()] = term, self._rewrite(term, own), own
         _, polynomial, own = self._translated[term.get_id()]
         known.update(own)
@@ -59,18 +71,17 @@ class Solver:
             known[term.get_id()] = z3.Implies(holds, self._translate(body_at(term, i), known))
             return holds
         if is_sum(term):
-            summand, limit = term.children()
-            if limit.eq(z3.IntVal(0)):
-                return z3.RealVal(0)
-            if z3.is_add(limit) and limit.eq((last := limit.arg(0)) + 1):
-                return self._translate(term.decl()(summand, last) + body_at(summand, last), known)
-            return unknown()
+            return z3.RealVal(0) if term.arg(1).eq(z3.IntVal(0)) else unknown()
         if term.num_args() == 0:
             return term
-        if term.decl().kind() == z3.Z3_OP_UNINTERPRETED:
-            self._function_values.append((term, unknown()))
+        if term.decl().kind() == z3.Z3_OP_UNINTERPRETED and not is_root(term):
+            self._function_values[term.get_id()] = term, unknown()
             return term
         parts = [self._translate(part, known) for part in term.children()]
+        if is_root(term):
+            value = unknown()
+            known[term.get_id()] = z3.Implies(parts[0] >= 0, z3.And(value >= 0, value * value == parts[0]))
+            return value
         if z3.is_div(term):  # nothing is known about a quotient by 0
             quotient = unknown()
             known[term.get_id()] = z3.Implies(parts[1] != 0, quotient * parts[1] == parts[0])
@@ -80,4 +91,6 @@ class Solver:
             if not (z3.is_rational_value(exponent) and exponent.is_int_value() and exponent.as_long() > 0):
                 raise ProofError("an exponent must be a positive whole number")
             return z3.Product([base] * exponent.as_long())
+        if term.decl().kind() not in OPERATIONS:
+            raise ProofError(f"{term.decl().name()} is not in the language of the proofs")
         return term.decl()(*parts)

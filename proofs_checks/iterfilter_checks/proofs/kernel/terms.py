@@ -1,5 +1,6 @@
-"""The language of the proofs: Z3's terms, finite sums, and variables that stand for any value."""
+"""The language of the proofs: Z3's terms, finite sums, roots, named quantities, and variables for any value."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import z3
@@ -21,11 +22,16 @@ def reals(names: str) -> list[Term]:
 
 
 i = variable("i", z3.IntSort())
+root = z3.Function("root", z3.RealSort(), z3.RealSort())  # √; nothing is known of it below 0
 _SUM = z3.Function("Σ", z3.ArraySort(z3.IntSort(), z3.RealSort()), z3.IntSort(), z3.RealSort())
+
+# Z3 reuses the id of a term that has been freed, so every table by id holds its terms.
+_definitions: dict[int, tuple[Term, Sequence[Term], Term]] = {}
+_unfolded: dict[int, tuple[Term, Term]] = {}
 
 
 def sum_below(limit: Term, summand: Term, index: Term = i) -> Term:
-    """The sum over 0 ≤ index < limit. All that is known of it is Σ(0) = 0 and Σ(m + 1) = Σ(m) + summand(m)."""
+    """The sum over 0 ≤ index < limit."""
     return _SUM(z3.Lambda([index], summand), limit)
 
 
@@ -34,8 +40,48 @@ def all_below(limit: Term, statement: Term) -> Term:
     return z3.ForAll([i], z3.Implies(z3.And(i >= 0, i < limit), statement))
 
 
+def define(name: str, parameters: Sequence[Term], body: Term) -> Term:
+    """A function that abbreviates `body`. It is new, and depends on its parameters alone, so it adds no fact."""
+    function = z3.Function(name, *(parameter.sort() for parameter in parameters), body.sort())
+    uses = [term.decl() for term in subterms(unfold(body), within_sums=True) if z3.is_app(term)]
+    if function.get_id() in _definitions or any(map(function.eq, uses)):
+        raise ProofError(f"{name} is already in use")
+    if {each.get_id() for each in variables_of(body)} - {parameter.get_id() for parameter in parameters}:
+        raise ProofError(f"{name} depends on a variable that is not its parameter")
+    _definitions[function.get_id()] = function, tuple(parameters), body
+    _unfolded.clear()
+    return function
+
+
+def expansion(term: Term) -> Term | None:
+    """What a named quantity abbreviates; None for any other term."""
+    if not z3.is_app(term) or term.decl().get_id() not in _definitions:
+        return None
+    _, parameters, body = _definitions[term.decl().get_id()]
+    return z3.substitute(body, *zip(parameters, term.children(), strict=True))
+
+
+def unfold(term: Term) -> Term:
+    """The term with no named quantity left in it."""
+    key = term.get_id()
+    if key not in _unfolded:
+        if (body := expansion(term)) is not None:
+            plain = unfold(body)
+        elif parts := [unfold(part) for part in term.children()]:
+            array = (z3.Ast * len(parts))(*(part.as_ast() for part in parts))
+            plain = z3.z3._to_expr_ref(z3.Z3_update_term(term.ctx_ref(), term.as_ast(), len(parts), array), term.ctx)
+        else:
+            plain = term
+        _unfolded[key] = term, plain
+    return _unfolded[key][1]
+
+
 def is_sum(term: Term) -> bool:
     return bool(z3.is_app(term) and term.decl().eq(_SUM))
+
+
+def is_root(term: Term) -> bool:
+    return bool(z3.is_app(term) and term.decl().eq(root))
 
 
 def body_at(binder: Term, index: Term) -> Term:
@@ -52,6 +98,12 @@ def opened(statement: Term) -> tuple[Term, Term]:
             if all_below(limit, body.arg(1)).eq(statement) and not mentions(limit, i):
                 return limit, body.arg(1)
     raise ProofError("the only quantifier allowed is all_below")
+
+
+def conjuncts(statement: Term) -> list[Term]:
+    if not z3.is_and(statement):
+        return [statement]
+    return [part for child in statement.children() for part in conjuncts(child)]
 
 
 def mentions(term: Term, symbol: Term) -> bool:

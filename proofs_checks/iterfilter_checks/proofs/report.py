@@ -1,0 +1,66 @@
+"""What `iterfilter prove` says, as text and as JSON."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+from . import proof
+from .kernel.checker import Standing
+from .kernel.facts import Fact, Headline
+from .kernel.solver import Solver
+from .kernel.terms import ProofError
+from .rendering import statement
+
+VERSION = 1
+_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class Report:
+    ok: bool
+    text: str
+    details: dict[str, Any]
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return {"version": VERSION, "ok": self.ok, **self.details}
+
+
+def with_z3(seconds: float) -> Report:
+    try:
+        rulings = list(proof.prove(Solver(seconds)))
+    except ProofError as error:
+        return Report(False, f"NOT PROVED: {error}", {"failure": str(error), "facts": []})
+
+    steps = [ruling for ruling in rulings if ruling.standing is not Standing.ASSUMED]
+    lines = [_entry(step.standing, step.fact) for step in steps if isinstance(step.fact, Headline)]
+    lines += [f"{step.fact.name} failed: {step.reason}" for step in steps if step.standing is Standing.FAILED]
+    unproved = sum(step.standing is not Standing.PROVED for step in steps)
+    if unproved:
+        lines.append(f"\nNOT PROVED: {unproved} of {len(steps)} steps failed or rest on one that did.")
+    else:
+        lines.append(f"\nAll {len(steps)} steps hold of the traced code, over the reals, for every n, d and η < 1/2.")
+        lines.append("spec/machine-proof.md explains the symbols, and says what is assumed and what stays trusted.")
+    facts = [
+        {
+            "name": ruling.fact.name,
+            "claim": _claim(ruling.fact) if isinstance(ruling.fact, Headline) else "",
+            "status": ruling.standing,
+            "reason": ruling.reason,
+            "assumptions": sorted(ruling.assumptions),
+        }
+        for ruling in rulings
+    ]
+    return Report(not unproved, "\n".join(lines), {"facts": facts})
+
+
+def _claim(fact: Fact) -> str:
+    given, show = statement(fact)
+    return f"{';  '.join(given)}  ⊢  {';  '.join(show)}"
+
+
+def _entry(standing: str, fact: Fact) -> str:
+    given, show = statement(fact)
+    parts = [("  if    ", ";  ".join(given))] * bool(given) + [("  then  ", part) for part in show]
+    wrapped = (textwrap.fill(text, _WIDTH, initial_indent=word, subsequent_indent=" " * 8) for word, text in parts)
+    return "\n".join([f"{standing} {fact.name}", *wrapped])
