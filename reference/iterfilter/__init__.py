@@ -1,6 +1,6 @@
 """Robust mean estimation by iterative filtering: the lecture's algorithm, literally."""
 
-from iterfilter.algorithm import Step, robust_mean, steps
+from iterfilter.algorithm import robust_mean, steps
 from iterfilter.errors import (
     AssumptionViolated,
     InvalidData,
@@ -10,7 +10,7 @@ from iterfilter.errors import (
     TooLarge,
 )
 from iterfilter.result import Result
-from iterfilter.weights import Iterate
+from iterfilter.weights import Iterate, Step
 
 __all__ = [
     "AssumptionViolated",

@@ -1,19 +1,19 @@
 """The lecture's loop, and the two rules that say when it stops."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from iterfilter.arithmetic import Array
-from iterfilter.problem import Problem
+from iterfilter import fast
+from iterfilter.problem import Method, Problem
 from iterfilter.result import Result
-from iterfilter.weights import Iterate
+from iterfilter.weights import Iterate, Step
 
 
-def lecture_loop(now: Iterate, C: Fraction) -> Iterator["Step"]:
+def lecture_loop(now: Iterate, C: Fraction) -> Iterator[Step]:
     """Down-weight along the top eigenvector while ‖Σ_w‖ > C."""
     while now.top_eigenvalue > C:
         w = now.weights
@@ -25,39 +25,25 @@ def lecture_loop(now: Iterate, C: Fraction) -> Iterator["Step"]:
         now = after
 
 
-@dataclass(frozen=True)
-class Step:
-    """One pass through the loop, from one iterate to the next."""
-
-    before: Iterate
-    after: Iterate
-
-    @property
-    def direction(self) -> Array:
-        """v, the unit vector along which the points were scored."""
-        return self.before.top_eigenvector
-
-    @property
-    def weights(self) -> Array:
-        """The weights after the update."""
-        return self.after.weights
-
-
 def robust_mean(
     X: ArrayLike,
     eta: float | Fraction,
     sigma: float | None = None,
     threshold: float | None = None,
     *,
+    method: Method | str = "lecture",
+    non_finite: bool = False,
     digits: int | None = None,
     on_step: Callable[[Step], object] | None = None,
 ) -> Result:
     """Estimate the mean of the n × d points X, of which an adversary replaced at most a fraction `eta` < 1/2.
 
     `sigma` bounds the originals' standard deviation in every direction; None means that it is unknown. `threshold` is
-    C/σ², by default 2/(1 − 2η). `digits` runs the same loop in mpmath. `on_step` is called after each step.
+    C/σ², by default 2/(1 − 2η). `method="fast"` takes bigger steps, with the same guarantee. With `non_finite`, rows
+    that hold NaN or ±Inf start at weight 0 and count against η. `digits` runs the same loop in mpmath. `on_step` is
+    called after each step.
     """
-    problem = Problem(X, eta, sigma, threshold, digits)
+    problem = Problem(X, eta, sigma, threshold, digits, method, non_finite)
     return Result.of(problem, *_run(problem, on_step))
 
 
@@ -67,18 +53,38 @@ def steps(
     sigma: float | None = None,
     threshold: float | None = None,
     *,
+    method: Method | str = "lecture",
+    non_finite: bool = False,
     digits: int | None = None,
 ) -> Iterator[Step]:
     """The steps that lead to the result of `robust_mean` with the same arguments."""
-    problem = Problem(X, eta, sigma, threshold, digits)
+    problem = Problem(X, eta, sigma, threshold, digits, method, non_finite)
     if problem.sigma is None:  # only a whole run tells which iterate is returned
         return islice(_steps(problem, problem.start), _run(problem, None)[1])
     return _steps(problem, problem.start)
 
 
+def _loop(problem: Problem, start: Iterate) -> Iterator[Step]:
+    if problem.method is Method.LECTURE:
+        return lecture_loop(start, problem.C)
+    if problem.sigma is None:
+        return fast.stages(problem, start)
+    return fast.fast_loop(start, problem.C, problem.eta)
+
+
+def _unsignalled(loop: Iterator[Step]) -> Iterator[Step]:
+    """Weights may rightly underflow, whatever `np.seterr` says. Between steps, the caller's settings hold."""
+    while True:
+        with np.errstate(all="ignore"):
+            step = next(loop, None)
+        if step is None:
+            return
+        yield step
+
+
 def _steps(problem: Problem, start: Iterate) -> Iterator[Step]:
     """The loop's steps for as long as the mass allows. Mass is tested before μ_w is needed, as it can reach 0."""
-    for count, step in enumerate(lecture_loop(start, problem.C), 1):
+    for count, step in enumerate(_unsignalled(_loop(problem, start)), 1):
         if problem.sigma is None and not problem.keeps_enough_mass(step.after, count):
             return
         problem.require_mass(step.after, count)

@@ -10,11 +10,18 @@ from typing import Any, TypeAlias
 Number: TypeAlias = Any  # anything with + − × ÷
 
 NEARLY = 1 - Fraction(1, 2**44)  # a threshold this share of C* is C*: a caller's own 2 / (1 - 2 * eta) is rounded
+STAGE_RATIO = Fraction(4, 3)  # with σ unknown, each stage of the fast method divides λ by at least this
+STAGE_MARGIN = 9  # and its first threshold is at most this many times the C* of some (1 − η)n rows
 
 
 def critical_threshold(eta: Number) -> Number:
     """C*/σ². Along any direction with more variance than C*, a step is safe."""
     return 2 / (1 - 2 * eta)
+
+
+def clean_share(eta: Number, lam: Number, C: Number) -> Number:
+    """Under INV, with λ > C ≥ C*, the clean points hold at most this share of Σ w_iτ_i. It is below 1/2."""
+    return eta + (1 - 2 * eta) * C / (2 * lam)
 
 
 def least_mass(eta: Number) -> Number:
@@ -65,3 +72,9 @@ def unknown_sigma_terms(eta: Number) -> tuple[Number, Number]:
 def unknown_sigma_k_terms(eta: Number) -> tuple[Number, Number]:
     """A second such bound, for η < 1/3: the Main Lemma over K_2η at λ = C*. The smaller of the two applies."""
     return k_gamma_terms(eta, 2 * eta, critical_threshold(eta), 1)
+
+
+def fast_unknown_sigma_terms(eta: Number) -> tuple[Number, Number]:
+    """The fast method's σ(√p + √q) with σ unknown, for every η < 1/2. From η = 1/4 on it is below the first bound."""
+    lam = STAGE_RATIO * critical_threshold(eta)
+    return sharp_radius_squared(eta, lam, 1), lam * 2 * eta / (1 - 2 * eta)

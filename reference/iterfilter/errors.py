@@ -18,7 +18,7 @@ class TooLarge(IterfilterError, ValueError):
 
 
 class AssumptionViolated(IterfilterError):
-    """The run lost more than 2η of its mass, which proves that no choice of originals fits this η and σ."""
+    """No choice of originals fits this η and σ: the run lost over 2η of its mass, or over ηn rows are not finite."""
 
 
 class NoMassLeft(IterfilterError):

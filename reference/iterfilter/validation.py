@@ -1,13 +1,13 @@
 """Turn what callers pass into checked values, or say where and why that fails."""
 
-import numbers
 import sys
-from decimal import Decimal
+from enum import StrEnum
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from iterfilter import conversion
 from iterfilter.arithmetic import Array
 from iterfilter.errors import InvalidData, InvalidParameter, TooLarge
 
@@ -16,18 +16,18 @@ MAX_DIGITS = 1_000
 MAX_MPMATH_SIDE = 100  # min(n, d); mpmath's eigensolver is cubic in it
 MAX_MPMATH_WORK = 20_000_000  # n · d · min(n, d), the multiplications in one covariance
 
-_REAL: Any = (float, numbers.Real, Decimal, np.bool_)
+Choice = TypeVar("Choice", bound=StrEnum)
 
 
 def non_negative(name: str, value: Any) -> Fraction:
     """The exact value of a finite real number that is at least 0."""
-    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
+    if getattr(value, "ndim", None) == 0:  # a scalar of NumPy's or of PyTorch's
         value = value.item()
-    if isinstance(value, bool) or not isinstance(value, _REAL):
+    if isinstance(value, bool) or not isinstance(value, conversion.REAL):
         raise InvalidParameter(f"{name} must be one real number, not {value!r:.60}")
     if value != value or not 0 <= value <= sys.float_info.max:
         raise InvalidParameter(f"{name} must be finite and at least 0, not {value}")
-    return Fraction(value if isinstance(value, int | Fraction | Decimal) else float(value))
+    return conversion.exactly(value)
 
 
 def eta(value: object) -> Fraction:
@@ -53,81 +53,44 @@ def digits(value: object, shape: tuple[int, ...] = (1, 1)) -> int:
     return int(value)
 
 
-def points(X: Any, name: str = "X") -> Array:
-    """X as an n × d array of finite reals. A numeric array is not copied."""
-    if hasattr(X, "mask") and np.ma.is_masked(X):
-        raise InvalidData(f"{name}{np.argwhere(X.mask)[0].tolist()} is masked; drop that row or fill the value")
-    try:
-        array = np.asarray(X)
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise InvalidData(_why_not_a_table(X, name, error)) from None
-    if array.ndim not in (1, 2):
-        got = f"shape {array.shape}" if array.ndim else f"a single {type(X).__name__}"
-        raise InvalidData(f"{name} must be n × d with one point a row, or a 1-D list of n numbers; got {got}")
-    if array.size == 0:
-        raise InvalidData(f"{name} is empty: its shape is {array.shape}")
-    if array.ndim == 1:
-        array = array[:, np.newaxis]
-    if min(array.shape) > MAX_SIDE:
-        raise TooLarge(f"{name} is {array.shape[0]} × {array.shape[1]}; the limit is min(n, d) ≤ {MAX_SIDE:,}")
+def choice(name: str, value: object, choices: type[Choice]) -> Choice:
+    if not isinstance(value, str) or value not in list(choices):
+        raise InvalidParameter(f"{name} must be one of {', '.join(choices)}, not {value!r:.60}")
+    return choices(value)
 
-    with np.errstate(over="ignore", invalid="ignore"):
-        if array.dtype.kind == "c":
-            raise InvalidData(f"{name} is complex; pass the real and imaginary parts as separate columns")
-        if array.dtype.kind not in "fiub":
-            objects, array = array, _from_objects(array, name)
-            _require_exact_integers(objects, array, name)
-        elif array.dtype.itemsize > 8:
-            array = array.astype(np.float64)
-        if array.dtype.kind in "iu":
-            _require_exact_integers(array, array, name)
-        elif not np.isfinite(array.sum()):  # one pass with no temporary; a sum that merely overflows gets a closer look
-            _require_finite(array, name)
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InvalidParameter(f"{name} must be True or False, not {value!r:.60}")
+    return bool(value)
+
+
+@np.errstate(all="ignore")
+def points(X: object, name: str = "X", *, non_finite: bool = False) -> Array:
+    """X as an n × d array of reals. A numeric array is not copied. With `non_finite`, a missing value becomes NaN."""
+    given = conversion.as_array(X, name)
+    if given.size == 0:
+        raise InvalidData(f"{name} is empty: its shape is {given.shape}")
+    if given.ndim == 1:
+        given = given[:, np.newaxis]
+    if min(given.shape) > MAX_SIDE:
+        raise TooLarge(f"{name} is {given.shape[0]} × {given.shape[1]}; the limit is min(n, d) ≤ {MAX_SIDE:,}")
+    array = conversion.as_numbers(given, name)
+    if not non_finite and not (finite := finite_rows(array)).all():
+        i = int(finite.argmin())
+        j = int(np.isfinite(array[i]).argmin())
+        cure = ", or pass non_finite=True to count them as corrupted" if name == "X" else ""
+        raise InvalidData(
+            f"{name} has {given[i, j]} at row {i}, column {j} (counting from 0), and every value must be finite; "
+            f"drop such rows or fill the values{cure}"
+        )
     return array
 
 
-def _why_not_a_table(X: Any, name: str, error: Exception) -> str:
-    if isinstance(X, list | tuple):
-        lengths = [len(row) if hasattr(row, "__len__") else 1 for row in X]
-        for i, length in enumerate(lengths):
-            if length != lengths[0]:
-                return f"{name} is ragged: row {i} has {length} values, but row 0 has {lengths[0]}"
-    return f"{name} is not a table of numbers: {error}"
-
-
-def _from_objects(array: Array, name: str) -> Array:
-    if array.dtype.kind != "O":
-        raise InvalidData(f"{name} holds text or dates (dtype {array.dtype}); pass only numeric columns")
-    if not all(issubclass(kind, _REAL) for kind in set(map(type, array.flat))):
-        for (i, j), value in np.ndenumerate(array):
-            if not isinstance(value, _REAL):
-                raise InvalidData(f"{name} has {value!r:.60} at row {i}, column {j}, which is not a real number")
-    try:
-        return array.astype(np.float64)
-    except OverflowError:
-        i, j = np.argwhere(abs(array) > sys.float_info.max)[0]
-        raise InvalidData(f"{name} has a number too large for float64 at row {i}, column {j}") from None
-
-
-def _require_finite(array: Array, name: str) -> None:
-    finite_rows = np.isfinite(array.min(axis=1)) & np.isfinite(array.max(axis=1))
-    if not finite_rows.all():
-        i = int(finite_rows.argmin())
-        j = int(np.isfinite(array[i]).argmin())
-        raise InvalidData(
-            f"{name} has {array[i, j]} at row {i}, column {j} (counting from 0), and every value must be finite; "
-            "drop such rows or fill the values"
-        )
-
-
-def _require_exact_integers(given: Array, numeric: Array, name: str) -> None:
-    """Rounding a huge outlier is harmless. Rounding the bulk of a column, such as timestamps, changes its spread."""
-    if max(float(numeric.max()), -float(numeric.min())) >= 2**53:
-        for j, column in enumerate(numeric.T):
-            sizes = abs(column.astype(np.float64))
-            bulk = given[(sizes >= 2**53) & (sizes < 2 * np.median(sizes)), j]
-            if any(float(x) != x for x in bulk.tolist()):
-                raise InvalidData(
-                    f"column {j} of {name} holds integers beyond 2**53, whose last digits float64 would lose; "
-                    "subtract a common offset first"
-                )
+@np.errstate(all="ignore")
+def finite_rows(array: Array) -> Array:
+    """Which rows are free of NaN and ±Inf."""
+    if array.dtype.kind != "f" or np.isfinite(np.einsum("ij->", array)):  # one pass; a sum may also merely overflow
+        return np.ones(len(array), dtype=bool)
+    finite: Array = np.isfinite(array.min(axis=1)) & np.isfinite(array.max(axis=1))
+    return finite

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
-from iterfilter.arithmetic import Arithmetic, Array, Spectrum
+from iterfilter.arithmetic import Arithmetic, Array, Scalar, Spectrum
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +22,7 @@ class Iterate:
         return Iterate(self.points, weights, self.arithmetic)
 
     @cached_property
-    def mass(self) -> Any:
+    def mass(self) -> Scalar:
         """W = Σ w_i."""
         return self.weights.sum()
 
@@ -46,6 +45,28 @@ class Iterate:
         """τ_i = ⟨v, x_i − μ_w⟩² where w_i > 0. Near the ends of the range of floats all are scaled alike."""
         return self._spectrum.scores(v)
 
+    def projections(self, v: Array, C: Fraction) -> tuple[Array, Scalar]:
+        """⟨v, x_i⟩ for every row, and C. Floats measure both from an origin and in a unit that suit the clean rows."""
+        return self._spectrum.projections(v, C)
+
     @cached_property
     def _spectrum(self) -> Spectrum:
         return self.arithmetic.spectrum(self.points, self.weights)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One pass through the loop, from one iterate to the next."""
+
+    before: Iterate
+    after: Iterate
+
+    @property
+    def direction(self) -> Array:
+        """v, the unit vector along which the points were scored."""
+        return self.before.top_eigenvector
+
+    @property
+    def weights(self) -> Array:
+        """The weights after the update."""
+        return self.after.weights

@@ -19,7 +19,7 @@ from iterfilter import InvalidData, InvalidParameter, TooLarge, robust_mean
         (["1", "2"], "text or dates"),
         (pd.DataFrame({"x": [1, 2], "name": ["a", "b"]}), "'a' at row 0, column 1"),
         (pd.DataFrame({"x": [1, 2], "y": pd.array([1, None], "Int64")}), "row 1, column 1"),
-        (np.ma.array([1, 2], mask=[0, 1]), r"X\[1\] is masked"),
+        (np.ma.array([1, 2], mask=[0, 1]), "None at row 1, column 0"),
         (np.zeros((2, 2, 2)), r"shape \(2, 2, 2\)"),
         (3.0, "a single float"),
         ({"a": 1}, "a single dict"),

@@ -8,12 +8,12 @@ import numpy as np
 from gmpy2 import mpq
 
 from iterfilter import bounds
-from iterfilter.algorithm import Step, lecture_loop
+from iterfilter.algorithm import lecture_loop
 from iterfilter.arithmetic import Array
 from iterfilter.arithmetic.float64 import Float64
 from iterfilter.errors import AssumptionViolated, NoMassLeft, TooLarge
 from iterfilter.problem import Problem
-from iterfilter.weights import Iterate
+from iterfilter.weights import Iterate, Step
 from iterfilter_checks.checking.lemma import Lemma
 from iterfilter_checks.checking.run import Run
 from iterfilter_checks.model.claim import Claim

@@ -1,18 +1,28 @@
 """What the loop needs of an arithmetic: pure functions of the points and the weights."""
 
-from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]  # of floats, or of mpmath's numbers
+Scalar: TypeAlias = Any  # an entry of such an array
+
+HEADROOM = 1 + Fraction(1, 2**16)  # on a bound of the clean score, for the rounding of the projections
 
 
-class Spectrum(NamedTuple):
-    top_eigenvalue: Fraction
-    top_eigenvector: Array
-    scores: Callable[[Array], Array]  # v ↦ a positive multiple of ⟨v, x_i − μ_w⟩², and 0 where w_i = 0
+class Spectrum(Protocol):
+    @property
+    def top_eigenvalue(self) -> Fraction: ...
+
+    @property
+    def top_eigenvector(self) -> Array: ...
+
+    def scores(self, v: Array) -> Array:
+        """A positive multiple of ⟨v, x_i − μ_w⟩², and 0 where w_i = 0."""
+
+    def projections(self, v: Array, C: Fraction) -> tuple[Array, Scalar]:
+        """k·⟨v, x_i − o⟩ for every row, and k²C·HEADROOM, for some o and k > 0. Only the clean rows need be right."""
 
 
 class Arithmetic(Protocol):

@@ -1,25 +1,26 @@
 """The top eigenpair of Σ_w in a frame."""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from iterfilter.arithmetic import Array
 from iterfilter.arithmetic.frame import Frame
 
-RESIDUAL_TOLERANCE = 1e-10  # an iterative answer has ‖Σ_w v − λv‖ ≤ this · λ
 _SAFE_RANGE = 1e-150, 1e150  # of a variance whose terms, and whose square, neither overflow nor vanish
 _MOST_CANCELLATION = 64  # the trace about the origin may be this many times min(n, d)·λ
+_STALLED = 1e-10  # a residual this small leaves no new direction to search
 
 
 class Eigenpair(NamedTuple):
     value: float
-    vector: Array
+    vector: Callable[[], Array]  # the last iterate of a run does not need it, and it can cost more than the value
     accurate: bool  # if not, the frame's scale or origin cost digits, and the caller should choose a better one
 
 
-def dense(frame: Frame, row_products: Array | None = None) -> Eigenpair:
+def dense(frame: Frame, row_products: Array | None, likely_last: bool) -> Eigenpair:
     """Factorise the smaller Gram matrix of the rows √(w_i/W)·(x_i − μ_w). `row_products` is DDᵀ, if it is at hand."""
     s = np.sqrt(frame.share)
     if row_products is None:
@@ -28,7 +29,7 @@ def dense(frame: Frame, row_products: Array | None = None) -> Eigenpair:
         gram = np.where(frame.removed | frame.removed[:, np.newaxis], 0, row_products * s * s[:, np.newaxis])
     about_origin = float(gram.trace())
     if not _SAFE_RANGE[0] < about_origin < _SAFE_RANGE[1]:  # in a rescaled frame, only if Σ_w = 0
-        return Eigenpair(0.0, np.eye(1, frame.X.shape[1])[0], accurate=False)
+        return Eigenpair(0.0, lambda: np.eye(1, frame.X.shape[1])[0], accurate=False)
 
     # Move the centre from the frame's origin to μ_w.
     if frame.tall:
@@ -37,20 +38,32 @@ def dense(frame: Frame, row_products: Array | None = None) -> Eigenpair:
         gram -= s[:, np.newaxis] * (s @ gram)
         gram -= (gram @ s)[:, np.newaxis] * s
 
+    lam, top = _top_later(gram) if likely_last else _top_now(gram)
+    vector = top if frame.tall else lambda: _from_rows(frame, s, top())
+    return Eigenpair(lam, vector, about_origin < _MOST_CANCELLATION * len(gram) * lam)
+
+
+def _top_now(gram: Array) -> tuple[float, Callable[[], Array]]:
     values, vectors = np.linalg.eigh(gram)
-    lam, v = float(values[-1]), vectors[:, -1]
-    if not frame.tall:
-        v = frame.combine(s * (v - s * (s @ v)))
-        v /= math.sqrt(v @ v)
-    return Eigenpair(lam, v, about_origin < _MOST_CANCELLATION * len(gram) * lam)
+    top = vectors[:, -1].copy()  # not a view that keeps every eigenvector alive
+    return float(values[-1]), lambda: top
+
+
+def _top_later(gram: Array) -> tuple[float, Callable[[], Array]]:
+    return float(np.linalg.eigvalsh(gram)[-1]), lambda: _top_now(gram)[1]()
+
+
+def _from_rows(frame: Frame, s: Array, u: Array) -> Array:
+    """The eigenvector of YᵀY that belongs to the eigenvector u of YYᵀ."""
+    v = frame.combine(s * (u - s * (s @ u)))
+    return v / math.sqrt(v @ v)
 
 
 def _weighted_gram(frame: Frame, s: Array) -> tuple[Array, Array]:
     """With Y_i = s_i D_i: YᵀY and sᵀY for a tall frame, YYᵀ for a wide one."""
-    gram: Any = 0
-    offset: Any = 0
-    for rows, _, D in frame.tiles():
-        Y = D * s[rows, np.newaxis]
+    side = min(frame.X.shape)
+    gram, offset = np.zeros((side, side)), np.zeros(side)
+    for rows, _, Y in frame.tiles(s):
         if frame.tall:
             gram += Y.T @ Y
             offset += s[rows] @ Y
@@ -59,8 +72,8 @@ def _weighted_gram(frame: Frame, s: Array) -> tuple[Array, Array]:
     return gram, offset
 
 
-def lanczos(frame: Frame, above: float, seed: int) -> Eigenpair | None:
-    """A converged eigenpair with λ > `above`, if a few products with Σ_w find one. It never decides to stop."""
+def lanczos(frame: Frame, above: float, tolerance: float, seed: int) -> Eigenpair | None:
+    """λ = vᵀΣ_w v > `above` with ‖Σ_w v − λv‖ ≤ tolerance·λ, if a few products find it. It never decides to stop."""
     q: Array = np.random.default_rng(seed).standard_normal(frame.X.shape[1:])
     basis, images = np.empty((0, len(q))), np.empty((0, len(q)))
     for products in range(1, min(frame.X.shape) // 24):  # beyond that, `dense` is cheaper
@@ -75,6 +88,9 @@ def lanczos(frame: Frame, above: float, seed: int) -> Eigenpair | None:
         lam, v = float(values[-1]), vectors[:, -1] @ basis
         q = vectors[:, -1] @ images - lam * v
         large = lam > max(above, _SAFE_RANGE[0])
-        if math.sqrt(q @ q) <= RESIDUAL_TOLERANCE * lam or (products >= 4 and not large):
-            return Eigenpair(lam, v, accurate=True) if large else None
+        residual = math.sqrt(q @ q)
+        if large and residual <= tolerance * lam:
+            return Eigenpair(lam, v.copy, accurate=True)
+        if not large and (products >= 4 or residual <= _STALLED * lam):
+            return None
     return None

@@ -2,25 +2,33 @@
 
 import sys
 import zlib
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from iterfilter.arithmetic import Array, Spectrum, eigen
-from iterfilter.arithmetic.frame import TILE_ENTRIES, Frame
+from iterfilter.arithmetic import HEADROOM, Array, Spectrum, eigen
+from iterfilter.arithmetic.frame import TILE_ENTRIES, Frame, column_medians
 
 _MAX = sys.float_info.max
-_ITERATE_FROM = 400  # the least min(n, d) at which Lanczos beats one Gram product
+_LARGEST_PROJECTION = 1e150  # its square is a float
+_ROUGH, _FINE = 0.2, 1e-10  # the relative residual of an iterative eigenvector
+_ITERATE_FROM = {_ROUGH: 150, _FINE: 400}  # the least min(n, d) at which Lanczos beats one Gram product
 
 
 class Float64:
-    """For the points X. Knowing C allows shortcuts on large data: an iterative solver above C, and no centring."""
+    """For the points X. Knowing C allows shortcuts on large data: an iterative solver above C, and no centring.
+
+    A rule that is safe along any v with vᵀΣ_w v > C may ask for `rough` eigenvectors. λ is then that variance.
+    """
 
     unit_roundoff = 2.0**-53
 
-    def __init__(self, X: Array, C: Fraction | None) -> None:
-        self._X, self._C = X, C if X.size > TILE_ENTRIES else None
+    def __init__(self, X: Array, C: Fraction | None, rough: bool = False) -> None:
+        self._X, self._large = X, X.size > TILE_ENTRIES
+        self._C = C if self._large else None
+        self._tolerance = _ROUGH if rough else _FINE
 
     def points(self, X: Array) -> Array:
         return X  # tiles are cast as they are read
@@ -40,25 +48,44 @@ class Float64:
     @np.errstate(all="ignore")
     def spectrum(self, X: Array, w: Array) -> Spectrum:
         row = _heaviest_row(X, w)
-        # Centring guards against cancellation, and there is little while the data lies within a few √C of 0.
-        near_zero = self._C is not None and float(row @ row) < 16 * min(X.shape) * self._C
-        frame = Frame(X, w, None if near_zero else row)
-        lam, v, accurate = self._top_eigenpair(frame)
-        if not accurate:
-            frame = _rescaled(X, w, self.mean(X, w))
-            lam, v, _ = self._top_eigenpair(frame)
-        elif X.size > TILE_ENTRIES and row @ row < 1e4 * lam:  # scores cancel only the root of what a Gram product does
-            frame = Frame(X, w, None)
-        v = v.copy()  # not a view that keeps every eigenvector alive
-        v.setflags(write=False)
-        return Spectrum(_times_four_to(Fraction(lam), frame.exponent), v, frame.scores)
+        size = float(row @ row)
+        if self._large and len(X) < X.shape[1]:
+            frame = Frame(X, w, self._fixed_origin)
+            pair = self._top_eigenpair(frame, lambda: self._row_products)
+        else:
+            frame = Frame(X, w, None if self._is_near_zero(row) else row)
+            pair = self._top_eigenpair(frame)
+        if not pair.accurate:
+            frame = _rescaled(frame.about(self.mean(X, w)))
+            pair = self._top_eigenpair(frame)
+        elif self._large and size < 1e4 * pair.value:  # scores cancel only the root of what a Gram product does
+            frame = frame.about(None)
+        return _Spectrum(self, w, frame, pair)
 
-    def _top_eigenpair(self, frame: Frame) -> eigen.Eigenpair:
-        if self._C is not None and min(frame.X.shape) >= _ITERATE_FROM:
-            above = min(_times_four_to(self._C, -frame.exponent), Fraction(_MAX))
-            if pair := eigen.lanczos(frame, float(above), self._seed):
-                return pair
-        return eigen.dense(frame, self._row_products if frame.origin is None and not frame.tall else None)
+    @np.errstate(all="ignore")
+    def projections(self, w: Array, lam: Fraction, v: Array, C: Fraction) -> tuple[Array, float]:
+        """About the cheapest origin whose distance from the clean rows, times d roundings, is far below √C."""
+        X, row = self._X, _heaviest_row(self._X, w)
+        n, d = X.shape
+        room = 2**60 * C / d**2 - n * lam
+        exponent = (C.numerator.bit_length() - C.denominator.bit_length()) // 2 if C else -1074
+        exponent = exponent if abs(exponent) > 400 else 0
+        origin = self._medians if room < 0 else None if not exponent and float(row @ row) < room else row
+        p = Frame(X, np.ones(n), origin, exponent).times(v)
+        if not max(p.max(), -p.min()) < _LARGEST_PROJECTION:  # only bad rows, for which any value will do
+            p = np.nan_to_num(p, nan=_MAX).clip(-_LARGEST_PROJECTION, _LARGEST_PROJECTION)
+        return p, float(_times_four_to(C, -exponent) * HEADROOM)
+
+    def _is_near_zero(self, row: Array) -> bool:
+        """Centring guards against cancellation, and there is little while the data lies within a few √C of 0."""
+        return self._C is not None and float(row @ row) < 16 * min(self._X.shape) * self._C
+
+    def _top_eigenpair(self, frame: Frame, row_products: Callable[[], Array | None] = lambda: None) -> eigen.Eigenpair:
+        if self._C is None or min(frame.X.shape) < _ITERATE_FROM[self._tolerance]:
+            return eigen.dense(frame, row_products(), likely_last=False)
+        above = float(min(_times_four_to(self._C, -frame.exponent), Fraction(_MAX)))
+        found = eigen.lanczos(frame, above, self._tolerance, self._seed)
+        return found or eigen.dense(frame, row_products(), likely_last=True)
 
     @cached_property
     def _seed(self) -> int:
@@ -66,19 +93,46 @@ class Float64:
         return zlib.crc32(np.einsum("ij,ij->i", self._X, self._X).tobytes())
 
     @cached_property
+    def _medians(self) -> Array:
+        return column_medians(self._X).astype(np.float64)
+
+    @cached_property
+    def _fixed_origin(self) -> Array | None:
+        """The median of three rows, or none if that is near 0."""
+        a, b, c = self._X[[0, len(self._X) // 2, -1]].astype(np.float64, copy=False)
+        middle: Array = c.clip(np.minimum(a, b), np.maximum(a, b))
+        return None if self._is_near_zero(middle) else middle
+
+    @cached_property
     def _row_products(self) -> Array:
-        """XXᵀ, which does not depend on the weights."""
-        whole = Frame(self._X, np.ones(len(self._X)), None)
-        return sum(D @ D.T for _, _, D in whole.tiles())  # type: ignore[return-value]
+        """DDᵀ about the fixed origin, which does not depend on the weights."""
+        n = len(self._X)
+        return sum((D @ D.T for _, _, D in Frame(self._X, np.ones(n), self._fixed_origin).tiles()), np.zeros((n, n)))
+
+
+class _Spectrum:
+    def __init__(self, arithmetic: Float64, w: Array, frame: Frame, pair: eigen.Eigenpair) -> None:
+        self.top_eigenvalue = _times_four_to(Fraction(pair.value), frame.exponent)
+        self.projections = partial(arithmetic.projections, w, self.top_eigenvalue)
+        self.scores = frame.scores
+        self._vector = pair.vector
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def top_eigenvector(self) -> Array:
+        v = self._vector()
+        del self._vector  # it may hold a Gram matrix
+        v.setflags(write=False)
+        return v
 
 
 def _mean(X: Array, w: Array, exponent: int) -> Array:
     """A first estimate of μ_w, corrected by the mean of the differences from it."""
-    share, unit = w / w.max(), 2.0**exponent
+    share, unit, frame = w / w.max(), 2.0**exponent, Frame(X, w)
     total = share.sum()
-    first = Frame(X, w, None).combine(share / unit) / total
+    first = frame.combine(share / unit) / total
     origin = (first * unit).clip(-_MAX, _MAX) if exponent else first
-    mean: Array = (origin / unit + Frame(X, w, origin, exponent).combine(share) / total) * unit
+    mean: Array = (origin / unit + frame.about(origin, exponent).combine(share) / total) * unit
     return mean
 
 
@@ -92,9 +146,8 @@ def _heaviest_row(X: Array, w: Array) -> Array:
     return row
 
 
-def _rescaled(X: Array, w: Array, origin: Array) -> Frame:
+def _rescaled(unscaled: Frame) -> Frame:
     """The frame in which the largest entry of √(w_i/W)·(x_i − origin) is near 1."""
-    unscaled = Frame(X, w, origin)
     reach = np.minimum(unscaled.reach(), _MAX)
     exponents = np.frexp(reach)[1] + np.frexp(np.sqrt(unscaled.share))[1]
-    return Frame(X, w, origin, int(exponents[reach > 0].max()) if reach.any() else 0)
+    return unscaled.about(unscaled.origin, int(exponents[reach > 0].max()) if reach.any() else 0)

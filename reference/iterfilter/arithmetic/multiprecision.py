@@ -1,12 +1,12 @@
 """mpmath arithmetic. Its exponents are unbounded, so the formulas stand as the lecture writes them."""
 
 from fractions import Fraction
-from typing import Any
 
 import mpmath
 import numpy as np
 
-from iterfilter.arithmetic import Array, Spectrum
+from iterfilter.arithmetic import HEADROOM, Array, Scalar, Spectrum
+from iterfilter.arithmetic.frame import column_medians
 
 
 class Multiprecision:
@@ -32,18 +32,32 @@ class Multiprecision:
         return anchor + offset
 
     def spectrum(self, X: Array, w: Array) -> Spectrum:
+        return _Spectrum(self.mp, X, w)
+
+
+class _Spectrum:
+    def __init__(self, mp: mpmath.MPContext, X: Array, w: Array) -> None:
+        self._mp, self._X = mp, X
         anchor, offset = _anchor_and_offset(X, w)
-        centred = (X - anchor - offset) * (w > 0)[:, np.newaxis]
-        Y = centred * np.array([[self.mp.sqrt(share)] for share in w / w.sum()])
+        self._centred = (X - anchor - offset) * (w > 0)[:, np.newaxis]
+        Y = self._centred * np.array([[mp.sqrt(share)] for share in w / w.sum()])
         tall = len(X) >= X.shape[1]
         lines = (Y.T if tall else Y).tolist()
-        values, vectors = self.mp.eigsy(self.mp.matrix([[self.mp.fdot(a, b) for b in lines] for a in lines]))
+        values, vectors = mp.eigsy(mp.matrix([[mp.fdot(a, b) for b in lines] for a in lines]))
         top = len(lines) - 1  # eigsy sorts upwards
         u = np.array([vectors[i, top] for i in range(len(lines))], dtype=object)
         v = u if tall else u @ Y
-        v = v / (self.mp.sqrt(v @ v) or 1)
-        v.setflags(write=False)
-        return Spectrum(exact(values[top]), v, lambda direction: (centred @ direction) ** 2)
+        self.top_eigenvalue = exact(values[top])
+        self.top_eigenvector: Array = v / (mp.sqrt(v @ v) or 1)
+        self.top_eigenvector.setflags(write=False)
+
+    def scores(self, v: Array) -> Array:
+        tau: Array = (self._centred @ v) ** 2
+        return tau
+
+    def projections(self, v: Array, C: Fraction) -> tuple[Array, Scalar]:
+        X, C = self._X, C * HEADROOM
+        return (X - column_medians(X)) @ v, self._mp.mpf(C.numerator) / C.denominator
 
 
 def _anchor_and_offset(X: Array, w: Array) -> tuple[Array, Array]:
@@ -52,7 +66,7 @@ def _anchor_and_offset(X: Array, w: Array) -> tuple[Array, Array]:
     return anchor, w @ (X - anchor) / w.sum()
 
 
-def exact(x: Any) -> Fraction:
+def exact(x: Scalar) -> Fraction:
     """The value of one of mpmath's finite numbers."""
     sign, mantissa, exponent, _ = x._mpf_
     return Fraction((-1) ** sign * int(mantissa)) * Fraction(2) ** int(exponent)

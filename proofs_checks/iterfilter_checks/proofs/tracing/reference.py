@@ -18,7 +18,7 @@ import z3
 from iterfilter import algorithm, definitions, problem, result, validation
 from iterfilter.arithmetic import float64
 from iterfilter.errors import IterfilterError
-from iterfilter.weights import Iterate
+from iterfilter.weights import Iterate, Step
 
 from ..kernel.terms import ProofError, Term, i, unfold, variable
 from ..setting import (
@@ -203,7 +203,7 @@ class _Unfinished(Exception):
 def _call() -> _Call:
     call = _Call()
 
-    def any_loop(now: Iterate, C: Any) -> Iterator[algorithm.Step]:
+    def any_loop(now: Iterate, C: Any) -> Iterator[Step]:
         if call.C is not None or not term_of(now.weights).eq(_weights(0).term):
             raise ProofError("the loop is not run once, from the first weights")
         call.C, held = z3.substitute(term_of(C), (sigma**2, variance)), []
@@ -216,7 +216,7 @@ def _call() -> _Call:
             if k == PASSES:
                 raise _Unfinished
             after = now.with_weights(_weights(k + 1))
-            yield algorithm.Step(now, after)
+            yield Step(now, after)
             now = after
 
     arguments = [_number(eta)]
