@@ -64,6 +64,16 @@ def sharp_error_bound_squared(eta: Number) -> Number:
     return 6 * eta / (1 - 2 * eta)
 
 
+def worst_error_terms(eta: Number) -> tuple[Number, Number]:
+    """For η ≤ 1/4 the error is at most σ(√p + √q), and some input attains that if ηn is whole."""
+    return eta / (1 - eta), critical_threshold(eta) * eta / (1 - eta)
+
+
+def kappa(eta: Number) -> Number:
+    """Told σ² = (1 − η)‖Σ_S‖ for a set S of n − f rows, the filter has ‖μ_w − x̄_S‖² ≤ κ‖Σ_S‖."""
+    return 3 * eta / (1 - 2 * eta)
+
+
 def unknown_sigma_terms(eta: Number) -> tuple[Number, Number]:
     """With σ unknown the error is at most σ(√p + √q), for every η < 1/2."""
     return error_bound_squared(eta), 4 * eta / (1 - 2 * eta) ** 2

@@ -1,6 +1,7 @@
 """How far a correct floating-point filter may stray from the exact lemmas. spec/rounding.md derives each formula."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from gmpy2 import mpfr, mpq
 from iterfilter.arithmetic import Array
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.arrays import Ball, dot
-from iterfilter_checks.numerics.interval import Rational, Real, power_of_two, sqrt, upper
+from iterfilter_checks.numerics.interval import Rational, Real, lower, power_of_two, sqrt, upper
 
 LARGEST_SHARE = mpq(1, 100)  # an allowance above this share of the quantity that it guards would pass anything
 
@@ -22,6 +23,7 @@ class Precision:
     least_normal: float = 0.0
 
     @classmethod
+    @cache
     def of(cls, dtype: str) -> Self:
         info = np.finfo(dtype)
         return cls(int(info.nmant) + 1, float(info.smallest_normal))
@@ -72,23 +74,31 @@ def eigenvalue(instance: Instance, precision: Precision) -> Rational:
     return upper(sqrt(precision.u)) + min(n, d) * precision.gamma(2 * n + 2 * d + 8)
 
 
+def box(instance: Instance, precision: Precision) -> Rational:
+    """On the relative rise of a weight. Each update may round twice, and a right run has at most 2f + 1 of them."""
+    return precision.gamma(4 * instance.f + 6)
+
+
 def update(instance: Instance, w: Array, root_tau_max: Rational, precision: Precision) -> Rational:
     """On each factor 1 − τ_i/τ_max of a step from w, and so on the mass that the step moves."""
     reach = mpq(instance.row_norms[w > 0].max()) + instance.n * precision.underflow / precision.u
-    return _update(instance, reach / root_tau_max, precision)
+    return 8 * (_projection(instance, precision) * reach / root_tau_max + precision.u)
 
 
 def light_scores(instance: Instance, least_weight: Rational, precision: Precision) -> Rational:
     """What a factor may be off by besides, if the scores are read from the left singular vectors of √w·(X − μ_w)."""
-    return 4 * precision.gamma(instance.n + instance.d) * upper(sqrt(1 / least_weight))
+    return 4 * precision.gamma(instance.n + instance.d) * upper(sqrt(1 / mpq(least_weight)))
 
 
-def unseen_updates(instance: Instance, precision: Precision) -> Rational:
-    """The sum of `update` over a run whose steps were not recorded."""
-    clean_reach = _length(instance.clean_extent) / mpq(instance.sigma) if instance.sigma else 0
-    return (2 * instance.f + 1) * _update(instance, clean_reach + upper(sqrt(instance.n * instance.d)), precision)
+def invariant(instance: Instance, removed: Rational, C_star: Rational, precision: Precision) -> Rational:
+    """On c − b, once so much mass is removed. Rounding misplaces a share of that, however many steps it took."""
+    clean_reach = _length(instance.clean_extent)
+    if clean_reach and C_star <= 0:
+        return 1
+    reach = (clean_reach and clean_reach / lower(sqrt(C_star))) + 1 + upper(sqrt(min(instance.n, instance.d)))
+    return 4 * _projection(instance, precision) * reach * removed + precision.gamma(8 * instance.f + 8)
 
 
-def _update(instance: Instance, relative_reach: Rational, precision: Precision) -> Rational:
-    rho = 2 * precision.gamma(2 * instance.n + 2 * instance.d + 8) * relative_reach
-    return 4 * (rho + 2 * precision.u)
+def _projection(instance: Instance, precision: Precision) -> Rational:
+    """The error of a computed ⟨v, x_i − μ_w⟩, relative to the size of the points."""
+    return precision.gamma(2 * instance.n + 2 * instance.d + 8)

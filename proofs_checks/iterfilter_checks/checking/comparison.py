@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from gmpy2 import mpq
 
 from iterfilter_checks.checking.allowances import LARGEST_SHARE
 from iterfilter_checks.numerics.interval import Rational, Real, ends, lower, show, sqrt, to_float, upper
 
-_AGREEMENT = mpq(1, 10**6)  # the loosest enclosures in which an identity on large data counts as holding
+_AGREEMENT = mpq(1, 10**6)  # the loosest enclosures in which two sides that overlap count as equal
 
 
 class Outcome(StrEnum):
@@ -27,55 +27,65 @@ class Outcome(StrEnum):
         return self in (Outcome.HOLDS, Outcome.WITHIN_ROUNDING)
 
 
+class Tolerance(NamedTuple):
+    """`allowance` is what a candidate's rounding may add to the right side (to its root, if that is squared).
+
+    A violation must exceed all of it, but a pass may use only a small share of `scale`. With no allowance, the sides
+    are the checks' own and may be equal, which enclosures cannot show; `scale` is then the size of their terms.
+    """
+
+    scale: Real
+    allowance: Rational | None = None
+
+
 @dataclass(slots=True)
 class Comparison:
-    """`left relation right`. If `squared`, both sides are held as squares and shown as their roots.
-
-    `allowance` gives what rounding may add to the right side (to its root, if squared). A violation must exceed all
-    of it, but a pass may use no more than a small share of `scale`. For an identity, `scale` is the size of its terms.
-    """
+    """`left relation right`. If `squared`, both sides are held as squares and shown as their roots."""
 
     left: Real
     relation: Literal["<", "≤", "="]
     right: Real
     label: str = ""
     squared: bool = False
-    allowance: Callable[[], Rational] | None = None
-    scale: Real = 0
-    allowed: Rational = 0  # the allowance, once it has been needed
-    outcome: Outcome = Outcome.UNDECIDED
+    tolerance: Callable[[], Tolerance] | None = None  # worked out only if the comparison does not hold outright
 
     def truth(self) -> bool | None:
         """Whether the relation holds as it stands; None if the enclosures cannot tell."""
         return _truth(self.left, self.relation, self.right)
 
-    def settle(self, last_resort: bool) -> None:
-        """Fix the outcome. `last_resort` says that no sharper measurement can follow."""
-        self.outcome = self._outcome(last_resort)
-        self.allowance = None  # it would keep the whole quantities in memory
+    def settled(self, patient: bool = False) -> "Settled":
+        """If `patient`, a sharper measurement is cheap, so sides that may be equal are left undecided for it."""
+        outcome, allowed = self._outcome(patient)
+        return Settled(self.left, self.relation, self.right, self.label, self.squared, None, outcome, allowed)
 
-    def _outcome(self, last_resort: bool) -> Outcome:
+    def _outcome(self, patient: bool) -> tuple[Outcome, Rational]:
         truth = self.truth()
         if truth:
-            return Outcome.HOLDS
-        if truth is None and self.squared and lower(self.right) > 0 and not last_resort:
-            return Outcome.UNDECIDED  # a norm at its bound may yet hold strictly
-        if self.allowance is not None:
-            full = self.allowance()
-            self.allowed = min(full, LARGEST_SHARE * lower(self.scale))
-            if self._truth_with(self.allowed):
-                return Outcome.WITHIN_ROUNDING
-            self.allowed = full
-            return Outcome.VIOLATED if self._truth_with(full) is False else Outcome.UNDECIDED
-        if truth is None and self.relation == "=" and last_resort:
+            return Outcome.HOLDS, 0
+        as_it_stands = Outcome.UNDECIDED if truth is None else Outcome.VIOLATED
+        if self.tolerance is None or (truth is None and patient and self.squared and lower(self.right) > 0):
+            return as_it_stands, 0
+        scale, allowance = self.tolerance()
+        if allowance is None:
             lo, hi = ends(self.left - self.right)
-            if hi - lo <= _AGREEMENT * lower(self.scale):
-                return Outcome.WITHIN_ROUNDING
-        return Outcome.UNDECIDED if truth is None else Outcome.VIOLATED
+            agree = truth is None and not patient and hi - lo <= _AGREEMENT * lower(scale)
+            return Outcome.WITHIN_ROUNDING if agree else as_it_stands, 0
+        share = min(allowance, LARGEST_SHARE * lower(scale))
+        if self._truth_with(share):
+            return Outcome.WITHIN_ROUNDING, share
+        return Outcome.VIOLATED if self._truth_with(allowance) is False else Outcome.UNDECIDED, allowance
 
     def _truth_with(self, extra: Rational) -> bool | None:
         slack = extra * (extra + 2 * sqrt(self.right)) if self.squared else extra
         return _truth(self.left, "≤", self.right + slack)
+
+
+@dataclass(slots=True)
+class Settled(Comparison):
+    """A comparison with its outcome, and the allowance that this rests on."""
+
+    outcome: Outcome = Outcome.UNDECIDED
+    allowed: Rational = 0
 
     @property
     def sides(self) -> tuple[Real, Real]:
@@ -94,7 +104,9 @@ class Comparison:
         quotient = max(lower(self.left), 0) / mpq(upper(self.right))
         return to_float(sqrt(quotient) if self.squared else quotient)
 
-    def __str__(self) -> str:
+    @property
+    def figures(self) -> str:
+        """The two sides, with enough digits to show a violation."""
         left, right = self.sides
         violated = self.outcome is Outcome.VIOLATED
         telling_apart = (digits for digits in (4, 7, 10, 17) if show(left, digits) != show(right, digits))
@@ -102,8 +114,10 @@ class Comparison:
         relation = {"<": "≮", "≤": "≰", "=": "≠"}[self.relation] if violated else self.relation
         matters = self.allowed and not (violated and 10**4 * self.allowed < upper(left))
         rounding = f" + {show(self.allowed, 2)} for rounding" if matters else ""
-        label = f"{self.label}:  " if self.label else ""
-        return f"{label}{show(left, digits)} {relation} {show(right, digits)}{rounding}"
+        return f"{show(left, digits)} {relation} {show(right, digits)}{rounding}"
+
+    def __str__(self) -> str:
+        return f"{self.label}:  {self.figures}" if self.label else self.figures
 
 
 def _truth(left: Real, relation: str, right: Real) -> bool | None:

@@ -1,101 +1,92 @@
-"""A claim as data: an id, a statement, premises, and a function from a quantities to what must hold in it."""
+"""A statement of the lecture as data: its premises, its check, its proof, and what the oracle and the page need."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from enum import Enum, StrEnum, auto
+from typing import Any, NamedTuple, TypeAlias
 
-from iterfilter_checks.checking.comparison import Comparison, Outcome
+from iterfilter_checks.checking.comparison import Comparison
+from iterfilter_checks.checking.premises import Premise
 from iterfilter_checks.checking.quantities import Quantities
-from iterfilter_checks.checking.verdict import Verdict
-from iterfilter_checks.model.claim import Kind
-from iterfilter_checks.model.output import Depth
-from iterfilter_checks.numerics.cloud import Tier
+from iterfilter_checks.model.claim import Claim, Kind
+from iterfilter_checks.model.instance import Instance
+from iterfilter_checks.model.output import Depth, Output
 
 Conclusion: TypeAlias = Callable[[Quantities], Comparison | Sequence[Comparison]]
-Scope: TypeAlias = Literal["iterate", "step", "result"]
-
-_CONFIRM_EXACTLY_UP_TO = 2_000  # n · d; above it, a violation rests on the rigorous bounds that found it
-_CONCERN = {outcome: rank for rank, outcome in enumerate(Outcome)}
 
 
-class Unaffordable(Exception):
-    """A conclusion cannot be evaluated at this size."""
+class Scope(StrEnum):
+    """What a statement is judged on, in the order of a moment of the run."""
+
+    STEP = "step"
+    ITERATE = "iterate"
+    RESULT = "result"
 
 
-@dataclass(frozen=True)
-class Premise:
-    """One that is not `optional` keeps the conclusion well defined, so it can never be ignored."""
+class Role(Enum):
+    CLAIM = auto()  # the notes state it
+    CONFORMANCE = auto()  # it ties a recorded run to the algorithm, so that the claims speak of that run
+    COROLLARY = auto()  # it follows from the claims, and the oracle gains nothing by asking for it
+    LINE = auto()  # it is a line of a proof
+
+
+class Place(NamedTuple):
+    """Where the notes have a statement, and the page in spec/ about it."""
+
+    name: str
+    page: str
+
+
+class Weaker(NamedTuple):
+    """The line at which the lecture's own argument ends, and how that falls short of the claim."""
 
     id: str
-    text: str
-    test: Callable[[Quantities], bool | None]
-    optional: bool = True
-
-    def holds(self, quantities: Quantities) -> bool | None:
-        if self.id not in quantities.premises:
-            quantities.premises[self.id] = self.test(quantities)
-        return quantities.premises[self.id]
+    shortfall: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lemma:
-    """`needs` is the least output that it can judge, and `kind` the least claim that demands it.
-
-    A `pure` lemma is true of any weights and direction, so it tests the mathematics rather than the candidate.
-    """
+    """`conclusion` is a plain formula over `Quantities`, so that the machine proof can run it on symbols too."""
 
     id: str
-    lecture: str
+    place: Place
     statement: str
     scope: Scope
     premises: tuple[Premise, ...]
     conclusion: Conclusion
-    needs: Depth
-    kind: Kind
-    pure: bool
+    role: Role = Role.LINE
+    pure: bool = True  # true of any weights and direction, so it tests the mathematics rather than the candidate
+    needs: Depth = Depth.WEIGHTS  # the least output that it can judge
+    kind: Kind = Kind.FILTER  # the least claim that demands it
 
-    def judge(self, quantities: Quantities, ignoring: Collection[str] = ()) -> Verdict:
-        """Measure ever more sharply until the outcome is certain, or no sharper measurement is affordable."""
-        while True:
-            verdict = self._attempt(quantities, ignoring)
-            doubtful = verdict.outcome is Outcome.UNDECIDED and not verdict.note.startswith("too large")
-            confirm = verdict.outcome is Outcome.VIOLATED and quantities.tier is Tier.FLOAT
-            if (
-                not (doubtful or (confirm and quantities.instance.X.size <= _CONFIRM_EXACTLY_UP_TO))
-                or not quantities.sharper
-            ):
-                return verdict
-            quantities = quantities.sharper
+    proof: tuple[str, ...] = ()  # the ids of the lines that imply it; its own stands for itself one step earlier
+    in_the_notes: Weaker | None = None
+    also_called: str = ""
 
-    def _attempt(self, quantities: Quantities, ignoring: Collection[str]) -> Verdict:
-        index = quantities.state.index
-        step = None if index is None or self.scope == "result" else index + (self.scope == "step")
-        for premise in self.premises:
-            truth = (premise.optional and premise.id in ignoring) or premise.holds(quantities)
-            if not truth:
-                outcome = Outcome.UNDECIDED if truth is None else Outcome.PREMISE_NOT_MET
-                return Verdict(self.id, outcome, step, note=f"needs {premise.text}")
-        try:
-            conclusion = self.conclusion(quantities)
-        except Unaffordable as reason:
-            return Verdict(self.id, Outcome.UNDECIDED, step, note=f"too large: {reason}")
-        parts = [conclusion] if isinstance(conclusion, Comparison) else conclusion
-        for part in parts:
-            part.settle(last_resort=quantities.sharper is None)
-        ordered = tuple(sorted(parts, key=lambda part: -_CONCERN[part.outcome]))
-        return Verdict(self.id, ordered[0].outcome, step, ordered, exact=quantities.tier > Tier.FLOAT)
+    # For the oracle.
+    bears_on_candidates: bool = True
+    has_margin: bool = False  # left over right says how near a run came to breaking it
+    steers: bool = False  # the search should raise that ratio
+    graded: bool = False  # a violation is the clearer, the larger that ratio is
+    under_claim: Callable[[Claim], str] | None = None  # the statement, where that depends on the claim
+    hint: Callable[[Instance, Output], str] | None = None  # the likely cause of a violation, or ""
+
+    @property
+    def reason(self) -> str:
+        """Why it is true: the docstring of its conclusion."""
+        return " ".join((self.conclusion.__doc__ or "").split())
+
+    @property
+    def in_oracle(self) -> bool:
+        return self.bears_on_candidates and self.role in (Role.CLAIM, Role.CONFORMANCE)
+
+    def statement_under(self, claim: Claim) -> str:
+        return self.under_claim(claim) if self.under_claim else self.statement
 
 
 def lemma(
-    id: str,
-    lecture: str,
-    statement: str,
-    scope: Scope,
-    *premises: Premise,
-    needs: Depth | None = None,
-    kind: Kind = Kind.FILTER,
-    pure: bool = False,
+    id: str, place: Place, statement: str, scope: Scope, *premises: Premise, **fields: Any
 ) -> Callable[[Conclusion], Lemma]:
     """Turn a function that states a conclusion into a Lemma."""
-    needs = needs or (Depth.STEPS if scope == "step" else Depth.WEIGHTS)
-    return lambda conclusion: Lemma(id, lecture, statement, scope, premises, conclusion, needs, kind, pure)
+    fields.setdefault("needs", Depth.STEPS if scope is Scope.STEP else Depth.WEIGHTS)
+    return lambda conclusion: Lemma(id, place, statement, scope, premises, conclusion, **fields)

@@ -6,22 +6,27 @@ import numpy as np
 from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.checking import allowances
-from iterfilter_checks.checking.run import State
-from iterfilter_checks.numerics.arrays import Vector, dot
-from iterfilter_checks.numerics.cloud import Tier
-from iterfilter_checks.numerics.interval import Rational, Real, between, lower, sqrt, square, upper
+from iterfilter_checks.checking.run import State, Weights
+from iterfilter_checks.checking.tolerances import Tolerances
+from iterfilter_checks.model.claim import Sigma
+from iterfilter_checks.model.formula import Undefined
+from iterfilter_checks.numerics.arrays import Exact, Vector, dot
+from iterfilter_checks.numerics.cloud import Cloud, Moments, Tier
+from iterfilter_checks.numerics.hull import Mixture, mixture
+from iterfilter_checks.numerics.interval import Rational, Real, between, lower, rational, square, upper
 
 
 class Quantities:
-    """Vectors over the points cover only those with w_i > 0."""
+    """A lemma reads only the public numbers and facts. Vectors over the points cover only those with w_i > 0."""
 
     def __init__(self, state: State, tier: Tier) -> None:
-        self.state, self.tier = state, tier
-        self.run, self.instance = state.run, state.run.instance
+        self.state, self.tier, self.run, self._now = state, tier, state.run, state.now
+        self.instance, self.claim, self.final = self.run.instance, self.run.claim, state.final
         self.n, self.eta, self.variance = self.instance.n, self.run.eta, self.instance.variance
-        self.one_point = mpq(1, self.n)  # the mass against which allowances on mass must be small
-        self.premises: dict[str, bool | None] = {}
+        self.threshold, self.C, self.C_star = self.run.threshold, self.run.C, self.run.C_star
+        self.inv_before, self.before_stop = state.past.inv, state.past.before_stop
+        self.has_mean, self.finished = self.run.mean is not None, self.run.finished
+        self.premises: dict[object, bool | None] = {}
 
     @cached_property
     def sharper(self) -> "Quantities | None":
@@ -29,190 +34,408 @@ class Quantities:
         return None if tier is None else Quantities(self.state, tier)
 
     @property
-    def cloud(self) -> Vector:
-        return self.state.cloud.at(self.tier)
+    def tolerance(self) -> Tolerances:
+        return Tolerances(self)
 
     @property
-    def originals(self) -> Vector:
+    def _cloud(self) -> Moments:
+        return self._now.cloud.at(self.tier)
+
+    @property
+    def _originals(self) -> Moments:
         return self.instance.originals.at(self.tier)
 
-    def vector(self, values: Array) -> Vector:
-        return type(self.originals).vector(values)
+    def _vector(self, values: Array) -> Vector:
+        return self.tier.vector(values)
 
-    def weights(self, values: Array) -> Vector:
+    def _weights(self, values: Array) -> Vector:
         """Recorded weights, on the scale where they start at exactly 1/n."""
-        return self.vector(values) * (1 / (self.n * self.run.unit))
+        return self._vector(values) * (1 / mpq(self.n * self.run.unit))
 
-    # The iterate.
+    # The setting.
+
+    @property
+    def meets_assumption_2(self) -> bool | None:
+        return self.instance.meets_assumption_2
+
+    @property
+    def bad_mass(self) -> Rational:
+        """|S_bad|/n."""
+        return mpq(len(self.instance.bad), self.n)
+
+    @property
+    def eta_n_whole(self) -> bool:
+        return bool((self.eta * self.n).denominator == 1)
+
+    @property
+    def one_point(self) -> Rational:
+        return mpq(1, self.n)
+
+    # The weights.
+
+    @property
+    def in_box(self) -> bool:
+        return self._now.in_box
+
+    @property
+    def weighted(self) -> bool:
+        return bool(self.w_min >= 0 and self.w_max > 0)
+
+    @property
+    def no_underflow(self) -> bool:
+        return self.state.no_underflow
+
+    @property
+    def w_min(self) -> Rational:
+        return self._now.extremes[0]
+
+    @property
+    def w_max(self) -> Rational:
+        return self._now.extremes[1]
+
+    @property
+    def growth(self) -> Rational:
+        """The most by which a weight rose in the step that led here, as a share of itself."""
+        return self._now.growth
+
+    @property
+    def W_c(self) -> Rational:
+        return self._now.W_c
+
+    @property
+    def W_b(self) -> Rational:
+        return self._now.W_b
+
+    @property
+    def W(self) -> Rational:
+        return self.W_c + self.W_b
+
+    @property
+    def c(self) -> Rational:
+        """The clean mass removed."""
+        return self._now.c
+
+    @property
+    def b(self) -> Rational:
+        return self._now.b
+
+    @property
+    def clean_zeroed(self) -> int:
+        """How many clean points have weight 0."""
+        return self._now.zeroed[0]
+
+    @property
+    def bad_zeroed(self) -> int:
+        return self._now.zeroed[1]
+
+    @property
+    def recorded(self) -> bool:
+        """Whether these weights are a recorded iterate."""
+        return self.state.index is not None
+
+    @property
+    def stepped(self) -> bool:
+        """Whether a recorded step led here."""
+        return bool(self.state.index)
+
+    @property
+    def steps(self) -> int:
+        """The steps so far; at the result, all that were recorded."""
+        return len(self.run.steps or ()) if self.state.index is None else self.state.index
+
+    @property
+    def mixture(self) -> Mixture:
+        return mixture(Exact.of(self._now.w) * (1 / mpq(self.run.unit)))
+
+    # Their mean and variance.
 
     @cached_property
-    def w(self) -> Vector:
-        return self.weights(self.state.cloud.weights)
+    def _w(self) -> Vector:
+        return self._weights(self._now.cloud.weights)
 
     @cached_property
-    def bad(self) -> Array:
-        is_bad: Array = self.instance.is_bad[self.state.cloud.support]
+    def _bad(self) -> Array:
+        is_bad: Array = self.instance.is_bad[self._now.cloud.support]
         return is_bad
 
     @cached_property
-    def delta(self) -> Vector:
-        """δ = μ_w − μ_g."""
-        return self.cloud.mean_minus(self.originals)
+    def _delta(self) -> Vector:
+        return self._cloud.mean_minus(self._originals)
 
     @cached_property
     def delta_squared(self) -> Real:
-        return dot(self.delta, self.delta)
+        """‖δ‖², where δ = μ_w − μ_g."""
+        return _norm_squared(self._delta)
 
     @cached_property
     def lam(self) -> Real:
         """λ = ‖Σ_w‖."""
-        lam = self.state.cloud.top_variance(self.tier, self.run.digits, (self.run.C, self.run.C_star))
+        lam = self._now.top_variance(self.tier)
         if self.tier is Tier.FLOAT or self.delta_squared == 0:
             return lam
         # The Main Lemma can hold with equality, when δ is a top eigenvector. Its exact variance then settles it.
-        along_delta = dot(self.w, self.points_on_delta * self.points_on_delta) / (self.state.W * self.delta_squared)
-        return between(max(lower(lam), along_delta), upper(lam))
+        along_delta = dot(self._w, self._on_delta * self._on_delta) / (self.W * self.delta_squared)
+        return between(max(lower(lam), lower(along_delta)), upper(lam))
+
+    # The lecture's proof of the Main Lemma. A removed original has weight 0.
 
     @cached_property
-    def error_squared(self) -> Real:
-        """‖returned mean − μ_g‖²."""
-        error = self.originals.mean_minus(self.run.mean)
-        return dot(error, error)
-
-    @property
-    def mismatch_squared(self) -> Real:
-        """‖returned mean − μ_w‖²."""
-        mismatch = self.cloud.mean_minus(self.run.mean)
-        return dot(mismatch, mismatch)
-
-    # The Main Lemma's proof.
-
-    @cached_property
-    def points_on_delta(self) -> Vector:
+    def _on_delta(self) -> Vector:
         """⟨x_i − μ_w, δ⟩."""
-        return self.cloud.project(self.delta)
+        return self._cloud.project(self._delta)
 
     @cached_property
-    def originals_on_delta(self) -> Vector:
+    def _originals_on_delta(self) -> Vector:
         """⟨x_i − μ_g, δ⟩ over the originals whose place is known; it is 0 for the others."""
-        return self.originals.project(self.delta)
+        return self._originals.project(self._delta)
 
     @cached_property
-    def excess(self) -> Vector:
-        """w_i − 1/n over the same originals, a removed one having weight 0."""
-        clean = self.state.w[~self.instance.is_bad]
-        removed = np.zeros(self.n - self.unplaced - len(clean), dtype=clean.dtype)
-        return self.weights(np.concatenate([clean, removed])) - self.one_point
+    def _excess(self) -> Vector:
+        """w_i − 1/n over the same originals."""
+        clean = self._now.w[~self.instance.is_bad]
+        removed = np.zeros(self.n - self._unplaced - len(clean), dtype=clean.dtype)
+        return self._weights(np.concatenate([clean, removed])) - self.one_point
 
     @property
-    def unplaced(self) -> int:
+    def _unplaced(self) -> int:
         """How many removed originals are taken to lie at μ_g."""
         return self.n - len(self.instance.originals.weights)
 
+    @property
+    def pull(self) -> Real:
+        """Σ w_i⟨x_i − μ_g, δ⟩."""
+        return dot(self._w, self._on_delta + self.delta_squared)
+
+    @property
+    def originals_pull(self) -> Real:
+        """(1/n) Σ_{S_good} ⟨x − μ_g, δ⟩."""
+        return self._originals_on_delta.sum() * self.one_point
+
+    @property
+    def excess_squares(self) -> Real:
+        """Σ_{S_good} n(w_i − 1/n)²."""
+        if self.in_box and self.c == 0:  # only the removed originals count, which floats could not show
+            return self.bad_mass
+        return self.n * _norm_squared(self._excess) + self._unplaced * self.one_point
+
     @cached_property
     def T1(self) -> Real:
-        return dot(self.excess, self.originals_on_delta)
+        return dot(self._excess, self._originals_on_delta)
 
     @cached_property
     def T2(self) -> Real:
-        return dot(self.w[self.bad], self.points_on_delta[self.bad])
+        return dot(self._w[self._bad], self._on_delta[self._bad])
+
+    # The sharp proofs. m_c is the weighted mean of the clean points, and x̄_S their plain mean.
+
+    @cached_property
+    def _clean_part(self) -> Moments:
+        if self.W_b == 0:
+            return self._cloud
+        return Cloud(self.instance.points, self._now.w * ~self.instance.is_bad).at(self.tier)
+
+    @cached_property
+    def _gap(self) -> Vector:
+        return self._clean_part.mean_minus(self._cloud)
+
+    @cached_property
+    def m_c_to_mu_w_squared(self) -> Real:
+        return 0 if self.W_b == 0 else _norm_squared(self._gap)
+
+    @cached_property
+    def m_c_to_mu_g_squared(self) -> Real:
+        return _norm_squared(self._clean_part.mean_minus(self._originals))
+
+    @cached_property
+    def m_c_to_x_S_squared(self) -> Real:
+        return 0 if self.c == 0 else _norm_squared(self._clean_part.mean_minus(self.instance.clean.at(self.tier)))
+
+    @cached_property
+    def mu_w_to_x_S_squared(self) -> Real:
+        return _norm_squared(self._cloud.mean_minus(self.instance.clean.at(self.tier)))
+
+    @cached_property
+    def lam_S(self) -> Real:
+        """‖Σ_S‖, the top variance of the clean rows."""
+        return self.instance.clean_variance(self.tier)
 
     # The step.
 
-    @cached_property
-    def v(self) -> Vector:
-        """The recorded direction. Squares along it are multiplied by `per_unit`, which makes it a unit vector."""
-        assert self.state.step is not None
-        return self.vector(self.state.step.direction)
+    @property
+    def _after(self) -> Weights:
+        assert self.state.after is not None
+        return self.state.after
 
     @cached_property
-    def per_unit(self) -> Real:
-        return 1 / dot(self.v, self.v)
+    def _v(self) -> Vector:
+        """The recorded direction. Squares along it are multiplied by `_per_unit`, which makes it a unit vector."""
+        assert self._now.direction is not None
+        return self._vector(self._now.direction)
+
+    @cached_property
+    def _per_unit(self) -> Real:
+        return mpq(1) / _norm_squared(self._v)
 
     @cached_property
     def tau(self) -> Vector:
-        projections = self.cloud.project(self.v)
-        return projections * projections * self.per_unit
+        projections = self._cloud.project(self._v)
+        return projections * projections * self._per_unit
 
     @cached_property
     def tau_max(self) -> Real:
         return self.tau.max()
 
     @cached_property
-    def weighted_scores(self) -> Vector:
-        return self.w * self.tau
+    def _scores(self) -> Vector:
+        return self._w * self.tau
 
     @cached_property
     def clean_score(self) -> Real:
         """Σ_clean w_iτ_i."""
-        return self.weighted_scores[~self.bad].sum()
+        return self._scores[~self._bad].sum()
 
     @cached_property
     def bad_score(self) -> Real:
-        return self.weighted_scores[self.bad].sum()
+        return self._scores[self._bad].sum()
 
-    @property
+    @cached_property
     def total_score(self) -> Real:
         return self.clean_score + self.bad_score
 
     @cached_property
-    def exact_factors(self) -> Vector:
+    def rho(self) -> Real:
+        """ρ = vᵀΣ_w v."""
+        return self.total_score / mpq(self.W)
+
+    @property
+    def shrinks(self) -> bool:
+        return self._after.in_box and self._after.growth <= self.run.rise_allowed
+
+    @property
+    def clean_removed(self) -> Rational:
+        """Σ_clean (w_i − w′_i), as recorded."""
+        return self._after.c - self.c
+
+    @property
+    def bad_removed(self) -> Rational:
+        return self._after.b - self.b
+
+    @property
+    def nonzero(self) -> int:
+        return self.n - sum(self._now.zeroed)
+
+    @property
+    def nonzero_after(self) -> int:
+        return self.n - sum(self._after.zeroed)
+
+    @cached_property
+    def _factors(self) -> Vector:
         """1 − τ_i/τ_max."""
-        return self.tau * (-1 / self.tau_max) + 1
+        return self.tau * (mpq(-1) / self.tau_max) + 1
 
     @cached_property
-    def exactly_removed(self) -> Vector:
-        """w_i − w′_i, had the update been exact."""
-        return self.w - self.w * self.exact_factors
-
-    # The second Lemma's proof.
+    def _exactly_removed(self) -> Vector:
+        return self._w - self._w * self._factors
 
     @cached_property
-    def originals_on_v(self) -> Vector:
+    def clean_removed_exactly(self) -> Real:
+        """Σ_clean (w_i − w′_i), had the update been exact."""
+        return self._exactly_removed[~self._bad].sum()
+
+    @cached_property
+    def bad_removed_exactly(self) -> Real:
+        return self._exactly_removed[self._bad].sum()
+
+    @property
+    def least_factor(self) -> Real:
+        return -(-self._factors).max()
+
+    @property
+    def update_gap(self) -> Real:
+        """max |w′_i/w_i − (1 − τ_i/τ_max)|, with the quotient rounded once."""
+        recorded: Array = self._after.w[self._now.cloud.support] / self._now.cloud.weights
+        if recorded.dtype == object:
+            recorded = np.frompyfunc(self.run.precision.rounded, 1, 1)(recorded)
+        return abs(self._vector(recorded) - self._factors).max()
+
+    # The proofs of the second Lemma.
+
+    def _along_v_squared(self, x: Vector) -> Real:
+        return square(dot(self._v, x)) * self._per_unit
+
+    @cached_property
+    def _originals_on_v(self) -> Vector:
         """⟨v, x − μ_g⟩."""
-        return self.originals.project(self.v)
-
-    @cached_property
-    def delta_on_v(self) -> Real:
-        return dot(self.v, self.delta)
+        return self._originals.project(self._v)
 
     @cached_property
     def originals_score(self) -> Real:
         """(1/n) Σ_{S_good} ⟨v, x − μ_w⟩²."""
-        from_mu_w = self.originals_on_v - self.delta_on_v
-        return (dot(from_mu_w, from_mu_w) + self.unplaced * square(self.delta_on_v)) * self.per_unit / self.n
+        placed = _norm_squared(self._originals_on_v - dot(self._v, self._delta)) * self._per_unit
+        return (placed + self._unplaced * self._along_v_squared(self._delta)) * self.one_point
 
     @cached_property
     def A(self) -> Real:
         """2vᵀΣ_g v."""
-        return 2 * dot(self.originals_on_v, self.originals_on_v) * self.per_unit / self.n
+        return 2 * _norm_squared(self._originals_on_v) * self._per_unit * self.one_point
 
     @cached_property
     def B(self) -> Real:
         """2⟨v, δ⟩²."""
-        return 2 * square(self.delta_on_v) * self.per_unit
+        return 2 * self._along_v_squared(self._delta)
 
-    # What rounding may do.
+    @cached_property
+    def clean_scatter(self) -> Real:
+        """Σ_clean w_i⟨v, x_i − m_c⟩²."""
+        projections = self._clean_part.project(self._v)
+        return dot(self._w[~self._bad], projections * projections) * self._per_unit
 
-    def update_allowance(self, least_root: Rational = 0) -> Rational:
-        root = max(lower(sqrt(self.tau_max)), least_root)
-        return allowances.update(self.instance, self.state.w, root, self.run.precision) if root else mpq(1)
+    @cached_property
+    def gap_on_v_squared(self) -> Real:
+        """⟨v, m_c − μ_w⟩²."""
+        return 0 if self.W_b == 0 else self._along_v_squared(self._gap)
 
-    def mass_allowance(self) -> Rational:
-        """The sum of the allowances of the steps so far."""
-        run, index = self.run, self.state.index
-        if index is None:
-            return allowances.unseen_updates(self.instance, run.precision)
-        while len(run.drift) <= index:
-            earlier, drift = run.state(len(run.drift) - 1), run.drift[-1]
-            if earlier.in_box and earlier.w.any():
-                # A right step has τ_max > σ², so a direction of no variance cannot buy a larger allowance.
-                drift += Quantities(earlier, run.first_tier).update_allowance(mpq(self.instance.sigma))
-            run.drift.append(drift)
-        return run.drift[index]
+    # The result.
 
-    def mean_allowance(self) -> Rational:
-        return allowances.weighted_mean(self.instance, self.state.w, self.run.precision)
+    @cached_property
+    def error_squared(self) -> Real:
+        """‖returned mean − μ_g‖²."""
+        assert self.run.mean is not None
+        return _norm_squared(self._originals.mean_minus(self.run.mean))
 
-    def eigenvalue_allowance(self) -> Rational:
-        return allowances.eigenvalue(self.instance, self.run.precision)
+    @property
+    def mismatch_squared(self) -> Real:
+        """‖returned mean − μ_w‖²."""
+        assert self.run.mean is not None
+        return _norm_squared(self._cloud.mean_minus(self.run.mean))
+
+    @property
+    def weights_gap(self) -> Rational:
+        """max |w_i − iterate_i|, for the last iterate or, with σ unknown, the nearest."""
+        iterates = [self.run.start, *(step.weights for step in self.run.steps or ())]
+        eligible = iterates if self.claim.sigma is Sigma.UNKNOWN else iterates[-1:]
+        return min(rational(abs(w - self._now.w).max()) for w in eligible)
+
+    @property
+    def originals_at_clean_mean(self) -> bool:
+        """Whether each removed original lies at x̄_S, so that μ_g is x̄_S."""
+        return self.instance.removed is None
+
+    @cached_property
+    def allowed_squared(self) -> Real:
+        """The square of the error that the claim allows."""
+        if self.claim.in_own_terms:
+            return self.claim.allowed_squared(self.instance, self.tier)
+        bound: Real = self.claim.bound_squared(self.eta) * self.variance
+        return bound
+
+    @property
+    def bound_defined(self) -> bool:
+        try:
+            return self.allowed_squared is not None
+        except Undefined:
+            return False
+
+
+def _norm_squared(x: Vector) -> Real:
+    return dot(x, x)

@@ -1,27 +1,37 @@
-"""Verdicts are data: which claim, at which step, with which sides and outcome."""
+"""Verdicts are data: which check, at which step, with which sides and outcome."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from iterfilter_checks.checking.comparison import Comparison, Outcome
+from iterfilter_checks.checking.comparison import Outcome, Settled
 from iterfilter_checks.numerics.interval import to_float
 from iterfilter_checks.text.tables import html_table, text_table
+
+_PRECEDENCE = Outcome.PREMISE_NOT_MET, Outcome.HOLDS, Outcome.WITHIN_ROUNDING, Outcome.UNDECIDED, Outcome.VIOLATED
+
+
+def overall(outcomes: Iterable[Outcome]) -> Outcome:
+    """The outcome of one check on a whole run. It holds only if it holds wherever it applies."""
+    return max(outcomes, key=_PRECEDENCE.index)
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
     """`step` counts from 1: step k leads to iterate k, and 0 is the start. It is None for the returned result.
 
-    `comparisons` are the parts of the claim, the deciding one first. `exact` says that they were made in rationals;
+    `comparisons` are the parts of the check, the deciding one first. `exact` says that they were made in rationals;
     otherwise they were made with rigorous bounds on the rounding. `note` names an unmet premise, or a malformed output.
+    `pure` says that the statement is proved of any weights, so that a doubt about it is none about the run.
     """
 
     id: str
     outcome: Outcome
     step: int | None = None
-    comparisons: tuple[Comparison, ...] = ()
+    comparisons: tuple[Settled, ...] = ()
     note: str = ""
     exact: bool = False
+    pure: bool = False
 
     @property
     def lhs(self) -> float | None:
@@ -60,9 +70,10 @@ class Verdicts(tuple[Verdict, ...]):
 
     @property
     def ok(self) -> bool:
-        """Nothing was violated, something held, and the theorem, if it was asked about, is among what held."""
+        """Nothing about the run was violated or left undecided, and something held: the theorem, if it was asked."""
+        doubts = any(verdict.outcome is Outcome.UNDECIDED and not verdict.pure for verdict in self)
         theorem = [verdict for verdict in self if verdict.id == "theorem"]
-        return not self.violations and any(verdict.outcome.passed for verdict in theorem or self)
+        return not (self.violations or doubts) and any(verdict.outcome.passed for verdict in theorem or self)
 
     def __str__(self) -> str:
         return text_table(self._rows())
@@ -74,11 +85,14 @@ class Verdicts(tuple[Verdict, ...]):
         by_id: dict[str, list[Verdict]] = {}
         for verdict in self:
             by_id.setdefault(verdict.id, []).append(verdict)
-        rows: list[tuple[str, ...]] = [("check", "outcomes", "first violation, or nearest the bound")]
+        rows: list[tuple[str, ...]] = [("check", "outcomes", "first not to hold, or nearest the bound")]
         for check, verdicts in by_id.items():
             counts = Counter(verdict.outcome for verdict in verdicts)
-            violated = (verdict for verdict in verdicts if verdict.outcome is Outcome.VIOLATED)
-            shown = next(violated, None) or max(verdicts, key=lambda v: (bool(v.comparisons), v.ratio or 0))
+            outcome = overall(counts)
+            if outcome.passed:
+                shown = max(verdicts, key=lambda verdict: (bool(verdict.comparisons), verdict.ratio or 0))
+            else:
+                shown = next(verdict for verdict in verdicts if verdict.outcome is outcome)
             where = "" if shown.step is None else f"step {shown.step}, "
             rows.append((check, ", ".join(f"{o} ×{k}" for o, k in counts.items()), where + shown.detail))
         return rows

@@ -12,14 +12,6 @@ from iterfilter_checks.study.examples import DEFAULT
 from iterfilter_checks.study.experiment import Experiment
 from iterfilter_checks.study.walkthrough import Walkthrough
 
-_LECTURE_NAMES = {
-    "first-lemma": "safety",
-    "second-lemma": "score-dominance",
-    "obs1": "iteration-bound",
-    "obs2": "safe-output",
-    "obs3": "mass",
-}
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -43,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _claim_id(typed: str) -> str:
     """The lecture's names work too."""
-    return _LECTURE_NAMES.get(typed.lower(), typed)
+    return next((id for id, lemma in LEMMAS.items() if typed and lemma.also_called == typed.lower()), typed)
 
 
 def run(args: argparse.Namespace) -> int:

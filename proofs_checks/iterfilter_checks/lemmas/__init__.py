@@ -1,16 +1,20 @@
-"""Every claim of the lecture and every line of its proofs, as an executable check with a stable id."""
+"""Every claim of the lecture and every line of its proofs, as a check with a stable id. One file a section."""
 
-from types import ModuleType
+from iterfilter_checks.checking.lemma import Lemma, Role
+from iterfilter_checks.lemmas import (
+    algorithm,
+    first_lemma,
+    kappa,
+    main_lemma,
+    observations,
+    second_lemma,
+    setting,
+    theorem,
+    tightness,
+)
 
-from iterfilter_checks.checking.lemma import Lemma
-from iterfilter_checks.lemmas import claims, conformance, proof_lines
+_SECTIONS = setting, main_lemma, first_lemma, observations, second_lemma, algorithm, theorem, tightness, kappa
+IN_THE_NOTES_ORDER = [value for section in _SECTIONS for value in vars(section).values() if isinstance(value, Lemma)]
 
-
-def _lemmas_in(module: ModuleType) -> dict[str, Lemma]:
-    return {value.id: value for value in vars(module).values() if isinstance(value, Lemma)}
-
-
-CLAIMS = _lemmas_in(claims)
-CONFORMANCE = _lemmas_in(conformance)
-PROOF_LINES = _lemmas_in(proof_lines)
-LEMMAS = CLAIMS | CONFORMANCE | PROOF_LINES
+LEMMAS = {lemma.id: lemma for role in Role for lemma in IN_THE_NOTES_ORDER if lemma.role is role}
+CLAIMS = {id: lemma for id, lemma in LEMMAS.items() if lemma.role is Role.CLAIM}

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.numerics.arrays import Exact
+from iterfilter_checks.numerics.arrays import Ball, Exact, Vector
 from iterfilter_checks.numerics.exact_cloud import ExactCloud
 from iterfilter_checks.numerics.float_cloud import FloatCloud, Offsets
 from iterfilter_checks.numerics.interval import Rational, Real
@@ -16,11 +16,16 @@ from iterfilter_checks.numerics.interval import Rational, Real
 MAX_EXACT_ENTRIES = 60_000  # n · d
 MAX_MPMATH_SIDE = 30  # min(n, d)
 
+Moments: TypeAlias = Any
+
 
 class Tier(IntEnum):
     FLOAT = 0  # float64 with rigorous error bounds
     EXACT = 1  # rationals; an eigenvalue is still bounded in float64
     MPMATH = 2  # rationals; an eigenvalue is bounded in mpmath
+
+    def vector(self, values: Array) -> Vector:
+        return Ball.of(values) if self is Tier.FLOAT else Exact.of(values)
 
     def next(self, n: int, d: int) -> "Tier | None":
         """The next level, if points of this shape can afford it."""

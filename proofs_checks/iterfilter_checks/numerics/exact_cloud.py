@@ -15,8 +15,6 @@ from iterfilter_checks.numerics.interval import Rational, Real, between, power_o
 class ExactCloud:
     """Points with positive weights."""
 
-    vector = Exact.of
-
     def __init__(self, points: Exact, weights: Array) -> None:
         self.points = points
         w = Exact.of(weights)

@@ -37,8 +37,6 @@ class Offsets:
 class FloatCloud:
     """The rows `support` of some offsets, with positive weights."""
 
-    vector = Ball.of
-
     def __init__(self, offsets: Offsets, support: Array, weights: Array) -> None:
         self.offsets, self.support, self.anchor = offsets, support, offsets.anchor
         self.n, self.d = offsets.D.shape

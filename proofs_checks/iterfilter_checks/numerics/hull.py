@@ -1,10 +1,35 @@
 """Weights as a convex combination of uniform weights on subsets."""
 
+from typing import NamedTuple
+
 import numpy as np
 from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.numerics.arrays import Exact
+from iterfilter_checks.numerics.interval import Rational
+
+MAX_POINTS = 500  # the subsets take n² entries
+
+
+class Unaffordable(Exception):
+    """A quantity cannot be measured at this size."""
+
+
+class Mixture(NamedTuple):
+    smallest_subset: int
+    gap: Rational  # the largest difference between the mixture and n·w
+    least_coefficient: Rational
+    total: Rational  # of the coefficients
+
+
+def mixture(kept: Exact) -> Mixture:
+    """Decompose `kept` = n·w, and add the parts up again."""
+    if len(kept.integers) > MAX_POINTS:
+        raise Unaffordable(f"the subsets are built for n ≤ {MAX_POINTS}")
+    coefficients, subsets = decompose(kept)
+    gap = abs(coefficients @ Exact(subsets.astype(int).astype(object), mpq(1)) - kept).max()
+    return Mixture(int(subsets.sum(axis=1).min()), gap, -(-coefficients).max(), coefficients.sum())
 
 
 def decompose(kept: Exact) -> tuple[Exact, Array]:

@@ -6,9 +6,9 @@ from iterfilter.arithmetic import Array
 from iterfilter.weights import Iterate
 from iterfilter_checks.checking import premises as given
 from iterfilter_checks.checking.comparison import Comparison
-from iterfilter_checks.checking.lemma import lemma
+from iterfilter_checks.checking.lemma import Place, Scope, lemma
 from iterfilter_checks.checking.quantities import Quantities
-from iterfilter_checks.lemmas import LEMMAS
+from iterfilter_checks.lemmas import LEMMAS, setting
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.study.experiment import Update
 
@@ -28,30 +28,31 @@ def _uncentred(now: Iterate) -> Array:
 MAX_OVER_ALL_POINTS = Update("τ_max over the points with w_i > 0 only", _max_over_all_points)
 UNCENTRED = Update("scores centred at μ_w", _uncentred)
 
-_AS_WRITTEN = "as the notes write it"
+_AS_WRITTEN = Place("as the notes write it", "errata.md")
 
 
-@lemma("notes.inv", _AS_WRITTEN, "c < b at every iterate", "iterate", *LEMMAS["inv"].premises)
+@lemma("notes.inv", _AS_WRITTEN, "c < b at every iterate", Scope.ITERATE, *LEMMAS["inv"].premises)
 def strict_inv(s: Quantities) -> Comparison:
-    return Comparison(s.state.c, "<", s.state.b, "c < b")
+    return Comparison(s.c, "<", s.b, "c < b")
 
 
-@lemma("notes.score-identity", _AS_WRITTEN, "Σ w_iτ_i = λ", "step", *given.ITERATE)
+@lemma("notes.score-identity", _AS_WRITTEN, "Σ w_iτ_i = λ", Scope.STEP, *given.ITERATE)
 def score_sum_is_lambda(s: Quantities) -> Comparison:
     return Comparison(s.total_score, "=", s.lam, "Σ w_iτ_i = λ")
 
 
-@lemma("notes.mass", _AS_WRITTEN, "w ∈ K_η throughout", "iterate", *LEMMAS["mass"].premises)
+@lemma("notes.mass", _AS_WRITTEN, "w ∈ K_η throughout", Scope.ITERATE, *LEMMAS["mass"].premises)
 def stays_in_k_eta(s: Quantities) -> Comparison:
-    return Comparison(1 - s.state.W, "≤", s.eta, "1 − W ≤ η")
+    return Comparison(1 - s.W, "≤", s.eta, "1 − W ≤ η")
 
 
 hull_for_any_eta = lemma(
     "notes.convex-hull",
     _AS_WRITTEN,
     f"{LEMMAS['convex-hull'].statement}, whether or not ηn is an integer",
-    "iterate",
-    *LEMMAS["convex-hull"].premises,
+    Scope.ITERATE,
+    given.BOX,
+    setting.IN_K_ETA,
 )(LEMMAS["convex-hull"].conclusion)
 
 

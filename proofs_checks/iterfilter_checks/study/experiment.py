@@ -76,41 +76,46 @@ class Experiment:
         return [text for text, true in granted.items() if not true] + ([self.update.premise] if self.update else [])
 
 
-class Recording(Run):
+@dataclass(frozen=True)
+class Recording:
     """The run of an experiment. If it returned no mean, `ending` says why."""
 
-    def __init__(self, experiment: Experiment) -> None:
-        instance = experiment.instance
-        require_size(instance.n, instance.d)
-        self.ending, self.cut_short = "", False
-        self.iterates = [Iterate(instance.X, experiment.first_weights, Float64(instance.X, None))]
-        steps = tuple(self._record(experiment))
-        last = self.iterates[-1]
-        output = Output(None if self.ending else last.mean, last.weights, steps)
-        super().__init__(instance, output, experiment.claim, 30 if instance.X.size <= _EXACT_UP_TO else None)
-        self.eta, self.C, self.uniform = experiment.eta, experiment.C, experiment.first_weights
-        self.C_star = bounds.critical_threshold(self.eta) * instance.variance
+    run: Run
+    iterates: list[Iterate]
+    ending: str
+    cut_short: bool
 
-    def _record(self, experiment: Experiment) -> Iterator[RecordedStep]:
-        most = min(MAX_STEPS, MAX_WORK // experiment.instance.X.size)
-        guard = _mass_guard(experiment)
-        for count, step in enumerate(_loop(experiment, self.iterates[0]), 1):
-            if count > most:
-                self.ending, self.cut_short = f"The run was cut at the limit of {most:,} steps for this size.", True
-                return
-            self.iterates.append(step.after.with_weights(step.weights))  # a copy that holds no spectrum in memory
-            yield RecordedStep(step.direction, step.weights)
-            try:
-                guard.require_mass(step.after, count)
-            except NoMassLeft:
-                self.ending = f"Step {count} removed every remaining point, so there is no mean to return."
-                return
-            except AssumptionViolated:
-                self.ending = (
-                    f"Step {count} left less than 1 − 2η of the mass. By Obs 3 no choice of originals fits this η "
-                    "and σ, so the filter stops and returns no mean."
-                )
-                return
+
+def record(experiment: Experiment) -> Recording:
+    instance, start = experiment.instance, experiment.first_weights
+    require_size(instance.n, instance.d)
+    most, guard = min(MAX_STEPS, MAX_WORK // instance.X.size), _mass_guard(experiment)
+    iterates, steps, ending, cut_short = [Iterate(instance.X, start, Float64(instance.X, None))], [], "", False
+    for count, step in enumerate(_loop(experiment, iterates[0]), 1):
+        if cut_short := count > most:
+            ending = f"The run was cut at the limit of {most:,} steps for this size."
+            break
+        iterates.append(step.after.with_weights(step.weights))  # a copy that holds no spectrum in memory
+        steps.append(RecordedStep(step.direction, step.weights))
+        if ending := _lost_mass(guard, step.after, count):
+            break
+    output = Output(None if ending else iterates[-1].mean, iterates[-1].weights, tuple(steps))
+    digits = 30 if instance.X.size <= _EXACT_UP_TO else None
+    run = Run(instance, output, experiment.claim, digits, eta=experiment.eta, start=start, finished=not ending)
+    return Recording(run, iterates, ending, cut_short)
+
+
+def _lost_mass(guard: Problem, after: Iterate, count: int) -> str:
+    try:
+        guard.require_mass(after, count)
+    except NoMassLeft:
+        return f"Step {count} removed every remaining point, so there is no mean to return."
+    except AssumptionViolated:
+        return (
+            f"Step {count} left less than 1 − 2η of the mass. By Obs 3 no choice of originals fits this η and σ, so "
+            "the filter stops and returns no mean."
+        )
+    return ""
 
 
 def require_size(n: int, d: int) -> None:

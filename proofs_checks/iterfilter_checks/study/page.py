@@ -6,12 +6,11 @@ from typing import Any
 import gmpy2
 import jinja2
 
-from iterfilter_checks.lemmas import CONFORMANCE
+from iterfilter_checks.checking.lemma import Role
 from iterfilter_checks.numerics.interval import Real, middle, to_float
 from iterfilter_checks.study import wording
-from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
 from iterfilter_checks.study.projection import Projection
-from iterfilter_checks.study.walkthrough import Line, Moment, Walkthrough
+from iterfilter_checks.study.walkthrough import Line, Moment, Walkthrough, claim_of
 
 MAX_FRAMES = 25
 MAX_CHART_STEPS = 300
@@ -39,14 +38,14 @@ def page(walk: Walkthrough, k: int, claim: str | None = None) -> str:
         "open": claim and claim_of(claim),
         "flat": walk.run.instance.d == 1,
         "claims": headline,
-        "algorithm": [id for id in CONFORMANCE if id not in headline],
+        "algorithm": [id for id, lemma in walk.lemmas.items() if lemma.role is Role.CONFORMANCE and id not in headline],
         "statements": {
             id: {
-                "lecture": lemma.lecture,
+                "lecture": lemma.place.name,
                 "text": lemma.statement,
                 "scope": lemma.scope,
-                "reason": REASONS.get(id, ""),
-                "proof": PROOFS.get(id, ()),
+                "reason": lemma.reason,
+                "proof": lemma.proof,
             }
             for id, lemma in walk.lemmas.items()
         },

@@ -41,7 +41,7 @@ class Projection:
 
     def _merged(self, kind: str, points: Array, chosen: Array) -> Group:
         rows = np.flatnonzero(chosen)
-        keys = points if kind == "removed" else np.column_stack([points, self.walk.run.uniform])
+        keys = points if kind == "removed" else np.column_stack([points, self.walk.run.start])
         _, first, counts = np.unique(keys[rows], axis=0, return_index=True, return_counts=True)
         directions, sizes = _polar(points[rows[first]], self.centre)
         outwards = np.argsort(sizes / self.instance.d * np.linalg.norm(directions, axis=1), kind="stable")
@@ -68,11 +68,11 @@ class Projection:
     def picture(self, k: int) -> dict[str, Any]:
         """Step k. A position times `unit` is a coordinate on the axes."""
         run = self.walk.run
-        w, earlier = run.iterates[k].weights, run.iterates[max(k - 1, 0)].weights
-        means = {"mean": run.iterates[k].mean} if w.any() else {}
+        w, earlier = self.walk.iterates[k].weights, self.walk.iterates[max(k - 1, 0)].weights
+        means = {"mean": self.walk.iterates[k].mean} if w.any() else {}
         if k:
-            means["earlier"] = run.iterates[k - 1].mean
-        v = run.steps[max(k - 1, 0)].direction if run.steps else run.iterates[0].top_eigenvector
+            means["earlier"] = self.walk.iterates[k - 1].mean
+        v = run.steps[max(k - 1, 0)].direction if run.steps else self.walk.iterates[0].top_eigenvector
         basis = self._basis(v, next(iter(means.values())))
         zeroed = (w == 0) & (earlier > 0)
 

@@ -15,9 +15,8 @@ from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.numerics.cloud import Tier
 from iterfilter_checks.numerics.interval import Real, show
 from iterfilter_checks.study import wording
-from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
 from iterfilter_checks.study.examples import EXAMPLES
-from iterfilter_checks.study.walkthrough import Line, Moment, Status, Walkthrough
+from iterfilter_checks.study.walkthrough import Line, Moment, Status, Walkthrough, claim_of
 from iterfilter_checks.text.tables import text_table
 
 MAX_LISTED_POINTS = 20
@@ -55,9 +54,9 @@ def proof_text(walk: Walkthrough, id: str, k: int) -> str:
     of_step = claim.scope == "step"
     symbols = f"In step {k}, before its update" if of_step else f"After step {k}" if k else "At the start"
     parts.append(_wrap(f"{symbols}, with δ = μ_w − μ_g: {_equations(moment.before if of_step else moment.after)}"))
-    lines = [moment.lines[line] for line in PROOFS.get(claim.id, ()) if line in moment.lines]
+    lines = [moment.lines[line] for line in claim.proof if line in moment.lines]
     if lines:
-        parts.append(_wrap(f"Proof. {REASONS[claim.id]}"))
+        parts.append(_wrap(f"Proof. {claim.reason}"))
     for number, line in enumerate(lines, 1):
         parts.append(_proof_line(line, f"{'▶' if line.lemma.id == id else ' '} {number}.", explained=True))
     if claim.id in moment.lines:
@@ -84,7 +83,7 @@ def moment_for(walk: Walkthrough, id: str | None, asked: int | None) -> int:
 
 def catalogue() -> str:
     examples = [("example", "what it shows"), *((name, example.title) for name, example in EXAMPLES.items())]
-    claims = [("--claim", "in the lecture"), *((id, lemma.lecture) for id, lemma in LEMMAS.items())]
+    claims = [("--claim", "in the lecture"), *((id, lemma.place.name) for id, lemma in LEMMAS.items())]
     return f"{text_table(examples)}\n\n{_wrap('--adversary: ' + ', '.join(ATTACKS))}\n\n{text_table(claims)}"
 
 
@@ -126,11 +125,11 @@ def _moment(walk: Walkthrough, k: int) -> str:
 
 
 def _points(walk: Walkthrough, k: int) -> Iterator[tuple[str, ...]]:
-    instance, iterates = walk.run.instance, walk.run.iterates
+    instance, iterates = walk.run.instance, walk.iterates
     columns = {"n·w_i": [f"{instance.n * w:.4g}" for w in iterates[max(k - 1, 0)].weights]}
     if k and walk.experiment.update is None:
-        quantities = Quantities(walk.run.state(k - 1), Tier.EXACT)
-        scores = dict(zip(quantities.state.cloud.support.tolist(), quantities.tau.rationals(), strict=True))
+        quantities = Quantities(walk.quantities(k - 1).state, Tier.EXACT)
+        scores = dict(zip(quantities.state.now.cloud.support.tolist(), quantities.tau.rationals(), strict=True))
         columns["τ_i"] = [show(scores[i]) if i in scores else "–" for i in range(instance.n)]
     if k:
         columns["n·w′_i"] = [f"{instance.n * w:.4g}" for w in iterates[k].weights]
@@ -189,8 +188,8 @@ def _tally(walk: Walkthrough) -> str:
 def _proof_line(line: Line, marker: str, explained: bool) -> str:
     indent = " " * 5
     rows = [_wrap(f"{line.lemma.statement}   [{line.lemma.id}]", indent, first=marker.ljust(5))]
-    if explained and line.lemma.id in REASONS:
-        rows.append(_wrap(REASONS[line.lemma.id], indent))
+    if explained and line.lemma.reason:
+        rows.append(_wrap(line.lemma.reason, indent))
     rows += [f"{indent}    {part}   (margin {wording.margin(part)})" for part in line.verdict.comparisons]
     remark = wording.remark(line)
     rows.append(f"{indent}    {line.status} {wording.place(line)}{f': {remark}' if remark else ''}")

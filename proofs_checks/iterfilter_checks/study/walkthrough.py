@@ -1,36 +1,38 @@
 """A run, judged step by step. Moment k is step k together with the iterate that it leads to; moment 0 is the start."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
-from iterfilter_checks.checking import premises as given
 from iterfilter_checks.checking.comparison import Outcome
-from iterfilter_checks.checking.lemma import Lemma, Premise
+from iterfilter_checks.checking.judging import verdict_on
+from iterfilter_checks.checking.lemma import Lemma, Role, Scope
+from iterfilter_checks.checking.premises import Premise
 from iterfilter_checks.checking.quantities import Quantities
+from iterfilter_checks.checking.run import Past
 from iterfilter_checks.checking.verdict import Verdict
-from iterfilter_checks.lemmas import CLAIMS, LEMMAS, PROOF_LINES
+from iterfilter_checks.lemmas import CLAIMS, LEMMAS
 from iterfilter_checks.numerics.interval import Real, ends, sqrt
-from iterfilter_checks.study.experiment import Experiment, Recording
+from iterfilter_checks.study.experiment import Experiment, record
 
-# The links of the argument, which hold all through a proper run. Where one is missing, the conclusion is judged all the
-# same. Any other premise, such as λ ≤ C, only says when a claim speaks.
-_LINKS = (*given.RUN, given.INV, given.INV_OR_RUN, given.LARGE_VARIANCE, given.BAD_SCORE_LARGER)
-LINKS = frozenset(premise.id for premise in _LINKS)
 
-# An Instance and a finished run ensure these. An experiment does not.
-_MINORITY = Premise("minority", "η < 1/2", lambda s: 2 * s.eta < 1, optional=False)
-_ALSO_NEEDS = {
-    "convex-hull": Premise("whole", "ηn an integer", lambda s: (s.eta * s.n).denominator == 1, optional=False),
-    "main-lemma.radius": _MINORITY,
-    "main-lemma.sharp": _MINORITY,
-    "stopping-rule": given.HAS_MEAN,
-}
-# When claims fail together, these are the causes of the others.
-_CAUSES = ("update-rule", "score-dominance", "safety", "progress", "inv", "mass", "main-lemma")
+def _leading_to(id: str) -> list[str]:
+    return [*(cause for line in LEMMAS[id].proof if line != id for cause in _leading_to(line)), id]
+
+
+_CAUSES_FIRST = sorted(
+    dict.fromkeys([*_leading_to("theorem"), *LEMMAS]), key=lambda id: list(Scope).index(LEMMAS[id].scope)
+)
+
+
+def claim_of(id: str) -> str:
+    """The claim in whose proof a line stands. Any other statement is its own claim."""
+    if id not in LEMMAS or LEMMAS[id].role is not Role.LINE:
+        return id
+    return claim_of(next(other for other, lemma in LEMMAS.items() if id in (*lemma.proof, *(lemma.in_the_notes or ()))))
 
 
 class Status(StrEnum):
@@ -54,7 +56,7 @@ class Line:
     @property
     def status(self) -> Status:
         outcome = self.verdict.outcome
-        if outcome is Outcome.PREMISE_NOT_MET or any(premise.id not in LINKS for premise in self.unmet):
+        if outcome is Outcome.PREMISE_NOT_MET or any(not premise.link for premise in self.unmet):
             return Status.SILENT
         if outcome.passed:
             return Status.UNPROMISED if self.unmet else Status(outcome.value)
@@ -75,44 +77,39 @@ class Walkthrough:
     """Every claim is judged at every moment. The lines of the proofs are judged at the moments that are `opened`."""
 
     def __init__(self, experiment: Experiment) -> None:
-        self.experiment, self.run = experiment, Recording(experiment)
-        self.steps = len(self.run.iterates) - 1
-        self.lemmas = {
-            id: replace(lemma, premises=(_ALSO_NEEDS[id], *lemma.premises)) if id in _ALSO_NEEDS else lemma
-            for id, lemma in LEMMAS.items()
-        }
-        if experiment.misreading:
-            self.lemmas[experiment.misreading.id] = experiment.misreading
-        self._inv_throughout = [True]
+        self.experiment, self.recording = experiment, record(experiment)
+        self.run, self.iterates = self.recording.run, self.recording.iterates
+        self.steps = len(self.iterates) - 1
+        self.lemmas = LEMMAS | ({experiment.misreading.id: experiment.misreading} if experiment.misreading else {})
+        self._pasts: list[Past] = []
         self.moments: list[Moment] = []
         before = None
-        for k in range(self.steps + 1):
-            after = self.quantities(k)
+        for k, state in enumerate(self.run.states()):
+            after = Quantities(state, self.run.first_tier)
+            self._pasts.append(state.past)
             self.moments.append(self._moment(k, before, after, opened=False))
-            self._inv_throughout.append(self._inv_throughout[k] and bool(given.INV.holds(after)))
             before = after
 
     def quantities(self, k: int) -> Quantities:
-        state = self.run.state(k)
-        state.final, state.inv_throughout = k == self.steps, self._inv_throughout[k]
-        return Quantities(state, self.run.first_tier)
+        return Quantities(self.run.state(k, self._pasts[k]), self.run.first_tier)
 
     def opened(self, k: int) -> Moment:
         return self._moment(k, self.quantities(k - 1) if k else None, self.quantities(k), opened=True)
 
     def _moment(self, k: int, before: Quantities | None, after: Quantities, opened: bool) -> Moment:
-        scenes = {"step": before, "iterate": after, "result": after if k == self.steps else None}
+        scenes = {Scope.STEP: before, Scope.ITERATE: after, Scope.RESULT: after if k == self.steps else None}
         lines = {
             id: _line(lemma, k, quantities, opened)
             for id, lemma in self.lemmas.items()
-            if (quantities := scenes[lemma.scope]) and (opened or id not in PROOF_LINES)
+            if (quantities := scenes[lemma.scope])
+            and (opened or lemma.role in (Role.CLAIM, Role.CONFORMANCE) or id not in LEMMAS)
         }
         return Moment(k, _step_symbols(before, opened) if before else {}, _iterate_symbols(after, opened), lines)
 
     @property
     def error_bound(self) -> Real:
         """E, or Obs 2's bound if C is above C*."""
-        return sqrt(self.run.claim.allowed_squared(self.run.instance))
+        return sqrt(self.quantities(0).allowed_squared)
 
     @property
     def headline_ids(self) -> list[str]:
@@ -127,14 +124,14 @@ class Walkthrough:
         """The first failure of each claim, in the order of the run, and causes before their effects."""
         first: dict[str, Line] = {}
         for moment in self.moments:
-            for id in (*_CAUSES, *moment.lines):
+            for id in _CAUSES_FIRST + list(moment.lines):
                 if id in moment.lines and moment.lines[id].status is Status.FAILS:
                     first.setdefault(id, moment.lines[id])
         return first
 
     @property
     def exit_status(self) -> int:
-        if self.failures or (self.run.ending and not self.run.cut_short):
+        if self.failures or (self.recording.ending and not self.recording.cut_short):
             return 1
         return 0 if self.moments[-1].lines["theorem"].verdict.outcome.passed else 2
 
@@ -157,8 +154,8 @@ def truth(premise: Premise, quantities: Quantities) -> bool | None:
 
 def _line(lemma: Lemma, k: int, quantities: Quantities, opened: bool) -> Line:
     """An opened line gets its two sides even where the claim is silent."""
-    ignored = [premise for premise in lemma.premises if premise.optional and (opened or premise.id in LINKS)]
-    verdict = lemma.judge(quantities, [premise.id for premise in ignored])
+    ignored = [premise for premise in lemma.premises if premise.optional and (opened or premise.link)]
+    verdict = verdict_on(lemma, quantities, [premise.id for premise in ignored])
     unmet = [premise for premise in ignored if verdict.comparisons and truth(premise, quantities) is False]
     return Line(lemma, k, verdict, tuple(unmet))
 
@@ -171,7 +168,7 @@ def _measured(quantities: Quantities, read: Callable[[Quantities], Real]) -> Rea
 
 
 def _iterate_symbols(quantities: Quantities, opened: bool) -> dict[str, Real]:
-    state = quantities.state
+    state = quantities
     symbols = {"W": state.W, "W_c": state.W_c, "W_b": state.W_b, "c": state.c, "b": state.b}
     if state.W > 0:
         symbols["λ"] = _measured(quantities, lambda s: s.lam)
@@ -182,13 +179,13 @@ def _iterate_symbols(quantities: Quantities, opened: bool) -> dict[str, Real]:
 
 
 def _step_symbols(quantities: Quantities, opened: bool) -> dict[str, Real]:
-    state = quantities.state
+    state = quantities
     symbols = {
         "W": state.W,
         "λ": _measured(quantities, lambda s: s.lam),
         "τ_max": _measured(quantities, lambda s: s.tau_max),
-        "clean removed": state.successor.c - state.c,
-        "bad removed": state.successor.b - state.b,
+        "clean removed": state.clean_removed,
+        "bad removed": state.bad_removed,
     }
     if opened:
         symbols |= {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from iterfilter_checks.checking import premises as given
-from iterfilter_checks.checking.comparison import Comparison, Outcome
+from iterfilter_checks.checking.comparison import Outcome, Settled
 from iterfilter_checks.checking.lemma import Lemma
 from iterfilter_checks.numerics.interval import Real, ends, middle, show
 from iterfilter_checks.study.walkthrough import Line, Moment, Status, Walkthrough
@@ -29,12 +29,12 @@ def figure(x: Real) -> str:
     return "≈ 0" if lo < hi and lo <= 0 <= hi else show(x)
 
 
-def sides(comparison: Comparison) -> str:
+def sides(comparison: Settled) -> str:
     """The comparison without its label."""
     return str(comparison).removeprefix(f"{comparison.label}:  ")
 
 
-def margin(comparison: Comparison) -> str:
+def margin(comparison: Settled) -> str:
     lost_in_rounding = 0 < 10**15 * abs(middle(comparison.margin)) < abs(middle(comparison.sides[1]))
     if comparison.outcome is Outcome.WITHIN_ROUNDING or (lost_in_rounding and comparison.relation == "≤"):
         return "≈ 0"
@@ -42,7 +42,7 @@ def margin(comparison: Comparison) -> str:
 
 
 def name(lemma: Lemma) -> str:
-    return f"{lemma.id} ({lemma.lecture.strip('()')})"
+    return f"{lemma.id} ({lemma.place.name.strip('()')})"
 
 
 def place(line: Line) -> str:
@@ -69,7 +69,7 @@ def step_story(walk: Walkthrough, moment: Moment) -> str:
         outlook = "No mass is left."
     else:
         outlook = f"‖Σ_w‖ = {figure(moment.after['λ'])} and ‖μ_w − μ_g‖ = {figure(moment.after['‖δ‖'])}"
-        stops = k == walk.steps and not run.ending
+        stops = k == walk.steps and not walk.recording.ending
         outlook = f"{'Now' if k else 'At the start'} {outlook}{'; as ‖Σ_w‖ ≤ C, the loop ends' * stops}."
     if not k:
         return unbroken(outlook)
@@ -78,7 +78,7 @@ def step_story(walk: Walkthrough, moment: Moment) -> str:
     altered = " by the lecture's rule, which this run alters" if walk.experiment.update else ""
     return unbroken(
         f"‖Σ_w‖ = {before['λ']} > C = {show(run.C)}, so the points are scored along "
-        f"v = {vector(run.steps[k - 1].direction)}, where μ_w = {vector(run.iterates[k - 1].mean)} and "
+        f"v = {vector(run.steps[k - 1].direction)}, where μ_w = {vector(walk.iterates[k - 1].mean)} and "
         f"τ_max = {before['τ_max']}{altered}. The step removes {before['clean removed']} of clean mass and "
         f"{before['bad removed']} of bad. {outlook}"
     )
@@ -110,9 +110,9 @@ def missing_premises(walk: Walkthrough) -> list[str]:
 
 def conclusion(walk: Walkthrough) -> list[str]:
     """The outcome first, in one sentence."""
-    run, last = walk.run, walk.moments[-1]
-    ending = run.ending or (
-        f"After {walk.steps:,} step{'s' * (walk.steps != 1)} the filter returns μ_w = {vector(run.iterates[-1].mean)}, "
+    last, mean = walk.moments[-1], walk.iterates[-1]
+    ending = walk.recording.ending or (
+        f"After {walk.steps:,} step{'s' * (walk.steps != 1)} the filter returns μ_w = {vector(mean.mean)}, "
         f"which is {figure(last.after['‖δ‖'])} from μ_g; the bound is {show(walk.error_bound)}."
     )
     missing = missing_premises(walk)

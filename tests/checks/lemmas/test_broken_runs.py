@@ -6,8 +6,9 @@ from gmpy2 import mpq
 
 from iterfilter_checks import Claim, Instance, Outcome, check_run
 from iterfilter_checks.checking.quantities import Quantities
-from iterfilter_checks.checking.run import State
-from iterfilter_checks.lemmas import LEMMAS, claims
+from iterfilter_checks.checking.run import Weights
+from iterfilter_checks.lemmas import LEMMAS
+from iterfilter_checks.numerics import hull
 from iterfilter_checks.numerics.exact_cloud import ExactCloud
 from iterfilter_checks.numerics.float_cloud import FloatCloud
 from tests.checks.lemmas.runs import generic, run_filter, violated
@@ -72,11 +73,11 @@ def wrong(owner, name, change):
 
 
 def one_subset_short(monkeypatch):
-    def decompose(kept, right=claims.decompose):
+    def decompose(kept, right=hull.decompose):
         coefficients, subsets = right(kept)
         return coefficients, subsets & (np.arange(60) != 7)
 
-    monkeypatch.setattr(claims, "decompose", decompose)
+    monkeypatch.setattr(hull, "decompose", decompose)
 
 
 # These have no premise to falsify: they break when the quantity that they speak of is computed wrongly.
@@ -84,7 +85,7 @@ WRONG_QUANTITIES = {
     "convex-hull": one_subset_short,
     "first-lemma.removed": wrong(Quantities, "exactly_removed", lambda removed: removed * mpq(1, 2)),
     "first-lemma.zeroed": wrong(Quantities, "tau_max", lambda tau_max: 2 * tau_max),
-    "obs1.bad": wrong(State, "zeroed", lambda counts: (0, sum(counts) + 2)),
+    "obs1.bad": wrong(Weights, "zeroed", lambda counts: (0, sum(counts) + 2)),
     "second-lemma.originals": wrong(Quantities, "originals_score", lambda score: score / 2),
     "second-lemma.split": wrong(Quantities, "originals_score", lambda score: 3 * score),
     "second-lemma.b": wrong(Quantities, "B", lambda B: 2 * B),

@@ -73,7 +73,7 @@ PREMISES = ["assumption-2", "inv", "threshold", "clean-majority", "support", "ce
 
 @pytest.mark.parametrize("name", ON_A_LINE)
 def test_the_run_shown_is_the_exact_run(name):
-    shown = [iterate.weights for iterate in Walkthrough(EXAMPLES[name]).run.iterates]
+    shown = [iterate.weights for iterate in Walkthrough(EXAMPLES[name]).iterates]
     np.testing.assert_allclose(shown, np.array(rerun(name).weights, dtype=float), rtol=1e-12)
 
 

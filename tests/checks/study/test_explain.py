@@ -4,14 +4,14 @@ import json
 from fractions import Fraction
 
 import pytest
+from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
 
 from iterfilter_checks import Claim, Instance, check_run
 from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.cli import main
 from iterfilter_checks.files.cases import Case
-from iterfilter_checks.lemmas import LEMMAS, PROOF_LINES
+from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.study import experiment, sources
-from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
 from iterfilter_checks.study.examples import EXAMPLES
 from iterfilter_checks.study.walkthrough import Status, Walkthrough
 
@@ -46,7 +46,9 @@ def test_the_list_names_every_example_adversary_and_claim(explain):
 
 def test_every_statement_has_a_reason_and_every_line_a_proof():
     assert set(REASONS) == set(LEMMAS)
-    assert set(PROOF_LINES) <= {line for lines in PROOFS.values() for line in lines} <= set(LEMMAS)
+    assert (
+        set([id for id in LEMMAS if "." in id]) <= {line for lines in PROOFS.values() for line in lines} <= set(LEMMAS)
+    )
 
 
 @pytest.mark.parametrize("id", LEMMAS)

@@ -75,7 +75,7 @@ def test_the_projection_keeps_the_error_and_the_top_score():
     walk = Walkthrough(sources.adversary("orthogonal", n=200, d=40))
     picture, moment = Projection(walk).picture(1), walk.moments[1]
     unit, mean, top = picture["unit"], picture["mean"], next(mark for mark in picture["marks"] if "zeroed" in mark)
-    error = np.linalg.norm(walk.run.iterates[1].mean - walk.run.instance.true_mean)
+    error = np.linalg.norm(walk.iterates[1].mean - walk.run.instance.true_mean)
     assert unit * np.hypot(mean["x"], mean["y"]) == pytest.approx(error, rel=1e-2)
     assert (unit * (top["x"] - picture["earlier"]["x"])) ** 2 == pytest.approx(float(moment.before["τ_max"].lo), 1e-3)
 

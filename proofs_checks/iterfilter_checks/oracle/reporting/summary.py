@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from iterfilter_checks.assessment.check_run import supplies
 from iterfilter_checks.checking.comparison import Outcome
+from iterfilter_checks.checking.judging import supplies
 from iterfilter_checks.model.claim import Sigma
 from iterfilter_checks.oracle.candidates.candidate import Command
 from iterfilter_checks.oracle.reporting.report import CheckResult, Status
@@ -27,7 +27,7 @@ def check_result(
 
     lemma, excuse = catalogue.LEMMAS.get(id), ""
     if lemma is not None:
-        excuse = catalogue.excuse(lemma, examiner.claim, tally.depth)
+        excuse = excuse(lemma, examiner.claim, tally.depth)
     elif id == "input-unchanged" and isinstance(examiner.candidate.target, Command):
         excuse = "a command gets its own copy"
     elif id in catalogue.REGIMES and id not in tally.regimes:

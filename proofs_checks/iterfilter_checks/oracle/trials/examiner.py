@@ -11,8 +11,8 @@ from gmpy2 import mpq
 
 from iterfilter_checks.adversaries import variants
 from iterfilter_checks.adversaries.domain import InputDomain
-from iterfilter_checks.assessment.check_run import judge
 from iterfilter_checks.checking.comparison import Outcome
+from iterfilter_checks.checking.judging import judge
 from iterfilter_checks.checking.run import Run
 from iterfilter_checks.checking.verdict import Verdict, Verdicts
 from iterfilter_checks.model.claim import Claim, Kind, Sigma

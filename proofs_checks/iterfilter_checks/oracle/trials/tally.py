@@ -11,7 +11,7 @@ from iterfilter_checks.oracle.trials import catalogue
 from iterfilter_checks.oracle.trials.examiner import CLEAR_EXCESS, Trial
 
 # A case counts under the last of these that any of its steps had.
-_PRECEDENCE = Outcome.PREMISE_NOT_MET, Outcome.UNDECIDED, Outcome.HOLDS, Outcome.WITHIN_ROUNDING, Outcome.VIOLATED
+_PRECEDENCE = Outcome.PREMISE_NOT_MET, Outcome.HOLDS, Outcome.WITHIN_ROUNDING, Outcome.UNDECIDED, Outcome.VIOLATED
 _RANK = {outcome: rank for rank, outcome in enumerate(_PRECEDENCE)}
 _WITH_A_MARGIN = ("theorem", "inv", "mass", "safety", "score-dominance", "main-lemma", "safe-output", "stopping-rule")
 
