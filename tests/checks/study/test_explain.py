@@ -4,16 +4,16 @@ import json
 from fractions import Fraction
 
 import pytest
-from iterfilter_checks.study.arguments import PROOFS, REASONS, claim_of
 
 from iterfilter_checks import Claim, Instance, check_run
 from iterfilter_checks.adversaries.attacks import ATTACKS
+from iterfilter_checks.checking.lemma import Role
 from iterfilter_checks.cli import main
 from iterfilter_checks.files.cases import Case
 from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.study import experiment, sources
 from iterfilter_checks.study.examples import EXAMPLES
-from iterfilter_checks.study.walkthrough import Status, Walkthrough
+from iterfilter_checks.study.walkthrough import Status, Walkthrough, claim_of
 
 
 @pytest.fixture
@@ -45,17 +45,15 @@ def test_the_list_names_every_example_adversary_and_claim(explain):
 
 
 def test_every_statement_has_a_reason_and_every_line_a_proof():
-    assert set(REASONS) == set(LEMMAS)
-    assert (
-        set([id for id in LEMMAS if "." in id]) <= {line for lines in PROOFS.values() for line in lines} <= set(LEMMAS)
-    )
+    assert all(lemma.reason and set(lemma.proof) <= set(LEMMAS) for lemma in LEMMAS.values())
+    assert all(LEMMAS[claim_of(id)].role is not Role.LINE for id in LEMMAS)
 
 
 @pytest.mark.parametrize("id", LEMMAS)
 def test_every_claim_opens_into_its_proof(explain, id):
     status, out = explain("--claim", id)
     assert status == 0
-    assert all(f"[{line}]" in out for line in (id, *PROOFS.get(claim_of(id), ())))
+    assert all(f"[{line}]" in out for line in (id, *LEMMAS[claim_of(id)].proof))
     assert "(margin " in out.partition(f"[{id}]")[2]
     assert explain("strongest-attack", "--claim", id)[0] == 0  # no step is taken
     assert explain("without-threshold", "--threshold", 0, "--claim", id)[0] == 1

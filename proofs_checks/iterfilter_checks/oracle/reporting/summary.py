@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
+from iterfilter_checks.checking import judging
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.checking.judging import supplies
 from iterfilter_checks.model.claim import Sigma
@@ -27,7 +28,7 @@ def check_result(
 
     lemma, excuse = catalogue.LEMMAS.get(id), ""
     if lemma is not None:
-        excuse = excuse(lemma, examiner.claim, tally.depth)
+        excuse = judging.excuse(lemma, examiner.claim, tally.depth)
     elif id == "input-unchanged" and isinstance(examiner.candidate.target, Command):
         excuse = "a command gets its own copy"
     elif id in catalogue.REGIMES and id not in tally.regimes:
