@@ -92,7 +92,7 @@ def audit_mean(
         notes.append(kept if ball else f"{kept}; that is not above η, so they prove nothing")
 
     at_most, source = min((upper(gap + r), source) for source, gap, r in balls)
-    at_least = max(0, *(lower(gap - r) for _, gap, r in balls))
+    at_least = max(mpq(0), *(lower(gap - r) for _, gap, r in balls))
     if at_least > at_most:
         raise AssumptionViolated(
             f"the data contradicts eta={float(eta):g} and sigma={float(sigma):g}: the originals' mean would have to "

@@ -10,7 +10,7 @@ from gmpy2 import mpfr, mpq
 from iterfilter.arithmetic import Array
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.arrays import Ball, dot
-from iterfilter_checks.numerics.interval import Rational, Real, lower, power_of_two, sqrt, upper
+from iterfilter_checks.numerics.interval import ZERO, Rational, Real, lower, power_of_two, sqrt, upper
 
 LARGEST_SHARE = mpq(1, 100)  # an allowance above this share of the quantity that it guards would pass anything
 
@@ -47,7 +47,7 @@ class Precision:
 
 def _length(x: Array) -> Rational:
     ball = Ball.of(x)
-    return upper(sqrt(dot(ball, ball))) if x.any() else 0
+    return upper(sqrt(dot(ball, ball))) if x.any() else ZERO
 
 
 def error(instance: Instance, precision: Precision) -> Rational:
@@ -87,14 +87,14 @@ def update(instance: Instance, w: Array, root_tau_max: Rational, precision: Prec
 
 def light_scores(instance: Instance, least_weight: Rational, precision: Precision) -> Rational:
     """What a factor may be off by besides, if the scores are read from the left singular vectors of √w·(X − μ_w)."""
-    return 4 * precision.gamma(instance.n + instance.d) * upper(sqrt(1 / mpq(least_weight)))
+    return 4 * precision.gamma(instance.n + instance.d) * upper(sqrt(1 / least_weight))
 
 
 def invariant(instance: Instance, removed: Rational, C_star: Rational, precision: Precision) -> Rational:
     """On c − b, once so much mass is removed. Rounding misplaces a share of that, however many steps it took."""
     clean_reach = _length(instance.clean_extent)
     if clean_reach and C_star <= 0:
-        return 1
+        return mpq(1)
     reach = (clean_reach and clean_reach / lower(sqrt(C_star))) + 1 + upper(sqrt(min(instance.n, instance.d)))
     return 4 * _projection(instance, precision) * reach * removed + precision.gamma(8 * instance.f + 8)
 

@@ -1,5 +1,6 @@
 """One inequality or identity between measured quantities, and what the measurements settle about it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,7 +9,7 @@ from typing import Literal, NamedTuple
 from gmpy2 import mpq
 
 from iterfilter_checks.checking.allowances import LARGEST_SHARE
-from iterfilter_checks.numerics.interval import Rational, Real, ends, lower, show, sqrt, to_float, upper
+from iterfilter_checks.numerics.interval import ZERO, Operand, Rational, Real, ends, lower, show, sqrt, to_float, upper
 
 _AGREEMENT = mpq(1, 10**6)  # the loosest enclosures in which two sides that overlap count as equal
 
@@ -34,7 +35,7 @@ class Tolerance(NamedTuple):
     are the checks' own and may be equal, which enclosures cannot show; `scale` is then the size of their terms.
     """
 
-    scale: Real
+    scale: Operand
     allowance: Rational | None = None
 
 
@@ -42,9 +43,9 @@ class Tolerance(NamedTuple):
 class Comparison:
     """`left relation right`. If `squared`, both sides are held as squares and shown as their roots."""
 
-    left: Real
+    left: Operand
     relation: Literal["<", "≤", "="]
-    right: Real
+    right: Operand
     label: str = ""
     squared: bool = False
     tolerance: Callable[[], Tolerance] | None = None  # worked out only if the comparison does not hold outright
@@ -61,15 +62,15 @@ class Comparison:
     def _outcome(self, patient: bool) -> tuple[Outcome, Rational]:
         truth = self.truth()
         if truth:
-            return Outcome.HOLDS, 0
+            return Outcome.HOLDS, ZERO
         as_it_stands = Outcome.UNDECIDED if truth is None else Outcome.VIOLATED
         if self.tolerance is None or (truth is None and patient and self.squared and lower(self.right) > 0):
-            return as_it_stands, 0
+            return as_it_stands, ZERO
         scale, allowance = self.tolerance()
         if allowance is None:
-            lo, hi = ends(self.left - self.right)
+            lo, hi = ends(ZERO + self.left - self.right)
             agree = truth is None and not patient and hi - lo <= _AGREEMENT * lower(scale)
-            return Outcome.WITHIN_ROUNDING if agree else as_it_stands, 0
+            return Outcome.WITHIN_ROUNDING if agree else as_it_stands, ZERO
         share = min(allowance, LARGEST_SHARE * lower(scale))
         if self._truth_with(share):
             return Outcome.WITHIN_ROUNDING, share
@@ -85,11 +86,11 @@ class Settled(Comparison):
     """A comparison with its outcome, and the allowance that this rests on."""
 
     outcome: Outcome = Outcome.UNDECIDED
-    allowed: Rational = 0
+    allowed: Rational = ZERO
 
     @property
     def sides(self) -> tuple[Real, Real]:
-        return (sqrt(self.left), sqrt(self.right)) if self.squared else (self.left, self.right)
+        return (sqrt(self.left), sqrt(self.right)) if self.squared else (ZERO + self.left, ZERO + self.right)
 
     @property
     def margin(self) -> Real:
@@ -101,8 +102,9 @@ class Settled(Comparison):
         """Left over right, 1 at the bound; None where the right side may be 0."""
         if lower(self.right) <= 0:
             return None
-        quotient = max(lower(self.left), 0) / mpq(upper(self.right))
-        return to_float(sqrt(quotient) if self.squared else quotient)
+        quotient = max(lower(self.left), ZERO) / upper(self.right)
+        ratio = to_float(quotient)
+        return ratio if not self.squared else math.sqrt(ratio) if ratio < math.inf else to_float(sqrt(quotient))
 
     @property
     def figures(self) -> str:
@@ -120,7 +122,7 @@ class Settled(Comparison):
         return f"{self.label}:  {self.figures}" if self.label else self.figures
 
 
-def _truth(left: Real, relation: str, right: Real) -> bool | None:
+def _truth(left: Operand, relation: str, right: Operand) -> bool | None:
     (left_lo, left_hi), (right_lo, right_hi) = ends(left), ends(right)
     if relation == "<":
         return True if left_hi < right_lo else False if left_lo >= right_hi else None

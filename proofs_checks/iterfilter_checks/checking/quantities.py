@@ -10,10 +10,11 @@ from iterfilter_checks.checking.run import State, Weights
 from iterfilter_checks.checking.tolerances import Tolerances
 from iterfilter_checks.model.claim import Sigma
 from iterfilter_checks.model.formula import Undefined
-from iterfilter_checks.numerics.arrays import Exact, Vector, dot
-from iterfilter_checks.numerics.cloud import Cloud, Moments, Tier
+from iterfilter_checks.numerics.arrays import Vector, dot
+from iterfilter_checks.numerics.cloud import Cloud, Tier
 from iterfilter_checks.numerics.hull import Mixture, mixture
-from iterfilter_checks.numerics.interval import Rational, Real, between, lower, rational, square, upper
+from iterfilter_checks.numerics.interval import ZERO, Rational, Real, between, lower, rational, square, upper
+from iterfilter_checks.numerics.moments import Moments
 
 
 class Quantities:
@@ -50,7 +51,7 @@ class Quantities:
 
     def _weights(self, values: Array) -> Vector:
         """Recorded weights, on the scale where they start at exactly 1/n."""
-        return self._vector(values) * (1 / mpq(self.n * self.run.unit))
+        return self._vector(values) * (1 / (self.n * self.run.unit))
 
     # The setting.
 
@@ -65,7 +66,7 @@ class Quantities:
 
     @property
     def eta_n_whole(self) -> bool:
-        return bool((self.eta * self.n).denominator == 1)
+        return (self.eta * self.n).denominator == 1
 
     @property
     def one_point(self) -> Rational:
@@ -79,7 +80,7 @@ class Quantities:
 
     @property
     def weighted(self) -> bool:
-        return bool(self.w_min >= 0 and self.w_max > 0)
+        return self.w_min >= 0 and self.w_max > 0
 
     @property
     def no_underflow(self) -> bool:
@@ -145,7 +146,7 @@ class Quantities:
 
     @property
     def mixture(self) -> Mixture:
-        return mixture(Exact.of(self._now.w) * (1 / mpq(self.run.unit)))
+        return mixture(self._now.w, self.run.unit)
 
     # Their mean and variance.
 
@@ -240,7 +241,7 @@ class Quantities:
 
     @cached_property
     def m_c_to_mu_w_squared(self) -> Real:
-        return 0 if self.W_b == 0 else _norm_squared(self._gap)
+        return ZERO if self.W_b == 0 else _norm_squared(self._gap)
 
     @cached_property
     def m_c_to_mu_g_squared(self) -> Real:
@@ -248,7 +249,7 @@ class Quantities:
 
     @cached_property
     def m_c_to_x_S_squared(self) -> Real:
-        return 0 if self.c == 0 else _norm_squared(self._clean_part.mean_minus(self.instance.clean.at(self.tier)))
+        return ZERO if self.c == 0 else _norm_squared(self._clean_part.mean_minus(self.instance.clean.at(self.tier)))
 
     @cached_property
     def mu_w_to_x_S_squared(self) -> Real:
@@ -274,7 +275,7 @@ class Quantities:
 
     @cached_property
     def _per_unit(self) -> Real:
-        return mpq(1) / _norm_squared(self._v)
+        return 1 / _norm_squared(self._v)
 
     @cached_property
     def tau(self) -> Vector:
@@ -305,7 +306,7 @@ class Quantities:
     @cached_property
     def rho(self) -> Real:
         """ρ = vᵀΣ_w v."""
-        return self.total_score / mpq(self.W)
+        return self.total_score / self.W
 
     @property
     def shrinks(self) -> bool:
@@ -331,7 +332,7 @@ class Quantities:
     @cached_property
     def _factors(self) -> Vector:
         """1 − τ_i/τ_max."""
-        return self.tau * (mpq(-1) / self.tau_max) + 1
+        return self.tau * (-1 / self.tau_max) + 1
 
     @cached_property
     def _exactly_removed(self) -> Vector:
@@ -355,7 +356,7 @@ class Quantities:
         """max |w′_i/w_i − (1 − τ_i/τ_max)|, with the quotient rounded once."""
         recorded: Array = self._after.w[self._now.cloud.support] / self._now.cloud.weights
         if recorded.dtype == object:
-            recorded = np.frompyfunc(self.run.precision.rounded, 1, 1)(recorded)
+            recorded = np.array([*map(self.run.precision.rounded, recorded)])
         return abs(self._vector(recorded) - self._factors).max()
 
     # The proofs of the second Lemma.
@@ -393,7 +394,7 @@ class Quantities:
     @cached_property
     def gap_on_v_squared(self) -> Real:
         """⟨v, m_c − μ_w⟩²."""
-        return 0 if self.W_b == 0 else self._along_v_squared(self._gap)
+        return ZERO if self.W_b == 0 else self._along_v_squared(self._gap)
 
     # The result.
 
@@ -426,8 +427,7 @@ class Quantities:
         """The square of the error that the claim allows."""
         if self.claim.in_own_terms:
             return self.claim.allowed_squared(self.instance, self.tier)
-        bound: Real = self.claim.bound_squared(self.eta) * self.variance
-        return bound
+        return self.claim.bound_squared(self.eta) * self.variance
 
     @property
     def bound_defined(self) -> bool:

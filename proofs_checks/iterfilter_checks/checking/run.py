@@ -19,8 +19,6 @@ from iterfilter_checks.numerics.arrays import exact_sum
 from iterfilter_checks.numerics.cloud import Cloud, Tier
 from iterfilter_checks.numerics.interval import Rational, Real, lower, rational
 
-_rationals = np.frompyfunc(rational, 1, 1)
-
 
 class Run:
     """An output, the instance that it came from and the claim that it is held to.
@@ -40,7 +38,7 @@ class Run:
         finished: bool = True,
     ) -> None:
         self.instance, self.claim, self.finished, self._start = instance, claim, finished, start
-        self.eta = mpq(instance.f, instance.n) if eta is None else mpq(eta)
+        self.eta = mpq(instance.f, instance.n) if eta is None else eta
         self.threshold: Rational = claim.threshold_at(self.eta)
         self.C: Rational = self.threshold * instance.variance
         self.C_star: Rational = bounds.critical_threshold(self.eta) * instance.variance
@@ -54,7 +52,7 @@ class Run:
         self._in_rationals = bool(bits)
 
         def plain(array: Array) -> Array:
-            return _rationals(array) if bits else array
+            return np.array([*map(rational, array)]) if bits else array
 
         self.mean = None if output.mean is None else plain(output.mean)
         self.steps = None if output.steps is None else [RecordedStep(*map(plain, step)) for step in output.steps]
@@ -125,14 +123,14 @@ class Weights:
 
     @cached_property
     def in_box(self) -> bool:
-        return bool(self.extremes[0] >= 0 and self.extremes[1] <= self.run.unit)
+        return self.extremes[0] >= 0 and self.extremes[1] <= self.run.unit
 
     @cached_property
     def growth(self) -> Rational:
         """The most by which a weight has risen, as a share of its new value."""
         risen = self.w > self.earlier
         if not risen.any():
-            return 0
+            return mpq(0)
         w, earlier = self.w[risen].clip(0, 1), self.earlier[risen].clip(0, 1)
         size = np.maximum(w, self.run.precision.least_normal or w + (w == 0))
         return rational(((w - earlier) / size).max())

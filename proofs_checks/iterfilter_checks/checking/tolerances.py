@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from gmpy2 import mpq
+
 from iterfilter_checks.checking import allowances
 from iterfilter_checks.checking.comparison import Tolerance
 from iterfilter_checks.model.claim import Bound
-from iterfilter_checks.numerics.interval import Rational, Real, lower, sqrt, upper
+from iterfilter_checks.numerics.interval import ZERO, Rational, Real, lower, sqrt, upper
 
 if TYPE_CHECKING:
     from iterfilter_checks.checking.quantities import Quantities
@@ -52,7 +54,7 @@ class Tolerances:
         """Any bound but E may be attained, and then leaves no room for the rounding of a decision by an eigenvalue."""
         claim, scale = self.s.claim, allowances.error_scale(self.instance, self.s.allowed_squared)
         attained = claim.bound is Bound.SHARP or claim.in_own_terms
-        deciding = upper(sqrt(self.s.allowed_squared)) * self._eigenvalue if attained else 0
+        deciding = upper(sqrt(self.s.allowed_squared)) * self._eigenvalue if attained else ZERO
         return Tolerance(scale, allowances.error(self.instance, self.precision) + deciding)
 
     def far_error(self, far_squared: Real) -> Tolerance:
@@ -73,7 +75,7 @@ class Tolerances:
     @property
     def _update(self) -> Rational:
         root = lower(sqrt(self.s.tau_max))
-        return allowances.update(self.instance, self.s.state.now.w, root, self.precision) if root else 1
+        return allowances.update(self.instance, self.s.state.now.w, root, self.precision) if root else mpq(1)
 
     @property
     def _invariant(self) -> Rational:

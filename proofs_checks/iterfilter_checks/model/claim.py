@@ -16,6 +16,7 @@ from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.model.output import Depth, Ranked
 from iterfilter_checks.numerics.cloud import Tier
 from iterfilter_checks.numerics.interval import (
+    Operand,
     Rational,
     Real,
     lower,
@@ -180,7 +181,7 @@ class Claim:
 
     def threshold_at(self, eta: Rational) -> Rational:
         """C/σ²."""
-        critical = bounds.critical_threshold(eta)
+        critical: Rational = bounds.critical_threshold(eta)
         if self.threshold is None:
             return critical if self.threshold_factor is None else critical * rational(self.threshold_factor)
         declared = rational(self.threshold)
@@ -188,6 +189,7 @@ class Claim:
 
     def bound_squared(self, eta: Rational) -> Real:
         """The square of the theorem's bound under this claim, in units of σ."""
+        bound: Real
         sharp = self.bound is Bound.SHARP
         if self.sigma is Sigma.UNKNOWN:
             bound = sum_of_roots_squared(*bounds.unknown_sigma_terms(eta))
@@ -206,14 +208,14 @@ class Claim:
         spread = instance.clean_variance if self.spread is Spread.SPECTRAL else instance.clean_trace
         return self.allowed_at(instance.n, instance.f, instance.d, spread(tier))
 
-    def allowed_at(self, n: int, f: int, d: int, spread: Real) -> Real:
+    def allowed_at(self, n: int, f: int, d: int, spread: Operand) -> Real:
         """The same from the sizes. `spread` is σ² or, under κ, what κ multiplies."""
         if not self.in_own_terms:
             return self.bound_squared(mpq(f, n)) * spread
         value = self._own_value(n, f, d, spread)
         return (square(value) if self.kappa is None else value * spread) * rational(self.bound_factor) ** 2
 
-    def _own_value(self, n: int, f: int, d: int, variance: Real) -> Real:
+    def _own_value(self, n: int, f: int, d: int, variance: Operand) -> Real:
         if callable(self.kappa):
             sizes = {"n": n, "f": f, "d": d, "eta": f / n}
             try:

@@ -10,7 +10,18 @@ import gmpy2
 from gmpy2 import mpq
 
 from iterfilter.errors import InvalidParameter
-from iterfilter_checks.numerics.interval import Real, between, ends, larger, lower, smaller, sqrt, square, upper
+from iterfilter_checks.numerics.interval import (
+    Operand,
+    Real,
+    between,
+    ends,
+    larger,
+    lower,
+    smaller,
+    sqrt,
+    square,
+    upper,
+)
 
 MAX_LENGTH = 300
 _SPELLINGS = str.maketrans({"^": "**", "η": "eta", "σ": "sigma", "−": "-", "·": "*", "×": "*"})
@@ -39,10 +50,10 @@ def _root(x: Real) -> Real:
     return sqrt(x)
 
 
-def _power(x: Real, p: Real) -> Real:
-    exponent = mpq(lower(p))
+def _power(x: Real, p: Operand) -> Real:
+    exponent = lower(p)
     if exponent != upper(p) or exponent.denominator > 2 or abs(exponent) > 64:
-        return mpq(0) if ends(x) == (0, 0) and exponent > 0 else _rising("exp", p * _rising("log", x))
+        return mpq(0) if x == 0 and exponent > 0 else _rising("exp", p * _rising("log", x))
     if exponent < 0:
         return 1 / _power(x, -exponent)
     if exponent.denominator == 2:

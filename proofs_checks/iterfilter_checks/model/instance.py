@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from iterfilter import validation
 from iterfilter.arithmetic import Array
 from iterfilter.errors import InvalidData, InvalidParameter
+from iterfilter_checks.numerics.arrays import blocks
 from iterfilter_checks.numerics.cloud import Cloud, Points, Tier
 from iterfilter_checks.numerics.interval import Rational, Real, ends, float_above, rational, sqrt
 
@@ -42,21 +43,26 @@ class Instance:
         non_finite: bool = False,
     ) -> None:
         self.non_finite = non_finite and not np.isfinite(X).all()
-        self.X = self.finite = _frozen(np.nan_to_num(X, posinf=0, neginf=0) if self.non_finite else X, "X")
-        self.n: int = self.X.shape[0]
-        self.d: int = self.X.shape[1]
+        rows = validation.points(np.nan_to_num(X, posinf=0, neginf=0) if self.non_finite else X, "X")
+        self.n: int = rows.shape[0]
+        self.d: int = rows.shape[1]
         self.is_bad = _mask(bad, self.n)
         self.bad = np.flatnonzero(self.is_bad)
+        gone = rows[:0] if removed is None or not np.size(removed) else validation.points(removed, "removed")
+        if len(gone) and gone.shape != (len(self.bad), self.d):
+            raise InvalidData(
+                f"removed must have one row for each bad row, shape {len(self.bad), self.d}, not {gone.shape}"
+            )
+        self._stacked = np.empty((self.n + len(gone), self.d))  # the one copy, which X and `removed` are views of
+        self._stacked[: self.n], self._stacked[self.n :] = rows, gone
+        self._stacked.setflags(write=False)
+        self.X = self.finite = self._stacked[: self.n]
+        self.removed = self._stacked[self.n :] if len(gone) else None
         if self.non_finite:  # what is measured is `finite`, which has 0 in those places
             self.X = np.array(X, dtype=np.float64, order="C").reshape(self.n, self.d)
             self.X.setflags(write=False)
             if not np.isfinite(self.X[~self.is_bad]).all():
                 raise InvalidData("only a bad row may hold NaN or infinity")
-        self.removed = None if removed is None or not np.size(removed) else _frozen(removed, "removed")
-        if self.removed is not None and self.removed.shape != (len(self.bad), self.d):
-            raise InvalidData(
-                f"removed must have one row for each bad row, shape {len(self.bad), self.d}, not {self.removed.shape}"
-            )
         if f is not None and (not isinstance(f, int | np.integer) or f < len(self.bad)):
             raise InvalidParameter(f"f must be a whole number, at least the {len(self.bad)} bad rows, not {f!r}")
         self.f = len(self.bad) if f is None else int(f)
@@ -105,16 +111,18 @@ class Instance:
     @property
     def true_mean(self) -> Array:
         """μ_g, rounded to floats."""
-        cloud = self.originals.at(Tier.FLOAT)
+        cloud = self.originals.in_floats
         half: Array = cloud.anchor / 2 + np.ldexp(cloud.offset.mid, cloud.exponent - 1)  # the offset could overflow
         return 2 * half
 
     @cached_property
     def clean_extent(self) -> Array:
         """The largest |x| of the clean rows, in each column."""
-        clean = ~self.is_bad[:, np.newaxis]
-        highest, lowest = self.X.max(axis=0, where=clean, initial=0), self.X.min(axis=0, where=clean, initial=0)
-        extent: Array = np.maximum(highest, -lowest)
+        extent = np.zeros(self.d)
+        for rows in blocks(self.n, self.d):
+            sizes = abs(self.finite[rows].compress(~self.is_bad[rows], axis=0))
+            # NumPy is slow to reduce along a short axis, so the longer one is laid out contiguously.
+            extent = np.maximum(extent, np.asarray(sizes, order="F" if len(sizes) > self.d else "C").max(0, initial=0))
         return extent
 
     @cached_property
@@ -129,15 +137,14 @@ class Instance:
     @cached_property
     def points(self) -> Points:
         """X, and then the removed originals if they are known."""
-        X = self.finite
-        return Points(X if self.removed is None else np.vstack([X, self.removed]), self._is_original)
+        return Points(self._stacked, self._is_original)
 
     @cached_property
     def originals(self) -> Cloud:
         """The clean rows, then the removed ones if they are known. Any others lie at μ_g."""
         return Cloud(self.points, self._is_original)
 
-    @property
+    @cached_property
     def _is_original(self) -> Array:
         return np.concatenate([~self.is_bad, np.ones(0 if self.removed is None else len(self.removed))])
 
@@ -178,12 +185,6 @@ class Instance:
                 return bool(hi <= self.variance)
             tier = tier.next(self.n, self.d)
         return None
-
-
-def _frozen(values: ArrayLike, name: str) -> Array:
-    array = np.array(validation.points(values, name), dtype=np.float64, order="C")
-    array.setflags(write=False)
-    return array
 
 
 def _mask(bad: Any, n: int) -> Array:

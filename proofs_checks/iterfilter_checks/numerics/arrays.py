@@ -1,20 +1,20 @@
-"""Arrays of reals with one interface: `Ball` is fast and carries its rounding error, `Exact` has none."""
+"""Vectors of reals with one interface: `Ball` is fast and carries its rounding error, `Exact` has none."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from itertools import chain
-from typing import Any, Self, TypeAlias
+from typing import Self, SupportsFloat, final
 
-import gmpy2
 import numpy as np
 from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.numerics.interval import Interval, Rational, Real, between, ends, power_of_two
+from iterfilter_checks.numerics.interval import Interval, Operand, Rational, Real, ends, power_of_two, to_float
 
 U = 2.0**-53
 _TINY = 2.0**-900  # covers every underflow in one operation on entries of moderate size
 _UP = 1 + 16 * U  # covers the rounding in computing a radius
+_BLOCK_ENTRIES = 2**16  # so that a temporary stays in the cache
 
 
 def gamma(k: int) -> float:
@@ -22,19 +22,23 @@ def gamma(k: int) -> float:
     return 1.01 * k * U
 
 
+def blocks(n: int, d: int, least: int = 1) -> Iterator[slice]:
+    """The rows of an n × d array, a few at a time."""
+    rows = max(_BLOCK_ENTRIES // d, least)
+    return (slice(start, start + rows) for start in range(0, n, rows))
+
+
 def exact_sum(values: Array) -> Rational:
-    """The sum of floats or rationals, with no rounding."""
-    terms = values.tolist()
+    """The sum of rationals, or of floats that add up to less than 10³⁰⁷ in size, with no rounding."""
+    total = mpq(0)
     if values.dtype == object:
-        return sum(terms, mpq(0))
-
-    def parts() -> Iterator[float]:
-        found: list[float] = []
-        while part := math.fsum(chain(terms, found)):  # fsum rounds correctly, so each part is 2⁵³ times smaller
-            found.append(-part)
-            yield part
-
-    return sum(map(mpq, parts()), mpq(0))
+        return sum(values.tolist(), total)
+    while top := abs(values).max(initial=0):
+        # Adding and subtracting this power of two leaves the leading bits, on a grid so coarse that they add exactly.
+        pivot = math.ldexp(2, math.frexp(top)[1] + len(values).bit_length())
+        leading = (values + pivot) - pivot
+        total, values = total + mpq(leading.sum()), values - leading
+    return total
 
 
 @np.errstate(over="ignore", under="ignore")
@@ -58,10 +62,35 @@ def _times_two_to(values: Array, exponent: int) -> Array:
     return values
 
 
-class Ball:
+class Vector(ABC):
+    """Sums and products are entry by entry, with a number or with a vector of the same kind."""
+
+    @abstractmethod
+    def __getitem__(self, index: Array | slice) -> Self: ...
+    @abstractmethod
+    def __neg__(self) -> Self: ...
+    @abstractmethod
+    def __abs__(self) -> Self: ...
+    @abstractmethod
+    def __add__(self, other: Self | Operand) -> Self: ...
+    @abstractmethod
+    def __mul__(self, other: Self | Operand) -> Self: ...
+    @abstractmethod
+    def dot(self, other: Self) -> Real: ...
+    @abstractmethod
+    def sum(self) -> Real: ...
+    @abstractmethod
+    def max(self) -> Real: ...
+
+    def __sub__(self, other: Self | Operand) -> Self:
+        return self + -other
+
+
+@final
+class Ball(Vector):
     """Entry i is within rad[i]·2^exponent of mid[i]·2^exponent. Entries start below 1, so none overflows."""
 
-    def __init__(self, mid: Any, rad: Any, exponent: int) -> None:
+    def __init__(self, mid: Array, rad: Array, exponent: int) -> None:
         self.mid, self.rad, self.exponent = mid, rad, exponent
 
     @classmethod
@@ -74,16 +103,18 @@ class Ball:
         D, exponent = scaled_difference(a, b)
         return cls(D, 2 * U * abs(D) + _TINY, exponent if D.any() else -1100)
 
-    @classmethod
-    def _scalar(cls, x: Real) -> Self:
+    @staticmethod
+    def _parts(x: "Ball | Operand") -> tuple[Array | float, Array | float, int]:
+        if isinstance(x, Ball):
+            return x.mid, x.rad, x.exponent
         lo, hi = ends(x)
-        size = mpq(max(-lo, hi))
+        size = max(-lo, hi)
         exponent = size.numerator.bit_length() - size.denominator.bit_length()
         half_unit = power_of_two(-exponent - 1)
-        mid = float((lo + hi) * half_unit)
-        return cls(mid, (float((hi - lo) * half_unit) + 2 * U * abs(mid)) * _UP + _TINY, exponent)
+        mid = to_float((lo + hi) * half_unit)
+        return mid, (to_float((hi - lo) * half_unit) + 2 * U * abs(mid)) * _UP + _TINY, exponent
 
-    def __getitem__(self, index: Any) -> "Ball":
+    def __getitem__(self, index: Array | slice) -> "Ball":
         return Ball(self.mid[index], self.rad[index], self.exponent)
 
     def __neg__(self) -> "Ball":
@@ -92,27 +123,35 @@ class Ball:
     def __abs__(self) -> "Ball":
         return Ball(abs(self.mid), self.rad, self.exponent)
 
-    def __add__(self, other: Any) -> "Ball":
-        other = other if isinstance(other, Ball) else Ball._scalar(other)
-        big, small = (self, other) if self.exponent >= other.exponent else (other, self)
-        shrink = 2.0 ** (small.exponent - big.exponent)
-        mid = big.mid + small.mid * shrink
-        return Ball(mid, (big.rad + small.rad * shrink + U * abs(mid)) * _UP + _TINY, big.exponent)
+    def __add__(self, other: "Ball | Operand") -> "Ball":
+        mid, rad, exponent = Ball._parts(other)
+        if exponent <= self.exponent:
+            shrink, exponent = 2.0 ** (exponent - self.exponent), self.exponent
+            total, blur = self.mid + mid * shrink, self.rad + (rad * shrink + _TINY)
+        else:
+            shrink = 2.0 ** (self.exponent - exponent)
+            total, blur = self.mid * shrink + mid, self.rad * shrink + (rad + _TINY)
+        blur += U * abs(total)
+        blur *= _UP
+        return Ball(total, blur, exponent)
 
-    def __sub__(self, other: Any) -> "Ball":
-        return self.__add__(-other)
+    def __mul__(self, other: "Ball | Operand") -> "Ball":
+        mid, rad, exponent = Ball._parts(other)
+        size = np.abs(mid)
+        blur = abs(self.mid) * (rad + U * size)
+        blur += self.rad * (size + rad)
+        blur += _TINY
+        blur *= _UP
+        return Ball(self.mid * mid, blur, self.exponent + exponent)
 
-    def __mul__(self, other: Any) -> "Ball":
-        other = other if isinstance(other, Ball) else Ball._scalar(other)
-        size = abs(other.mid)
-        rad = abs(self.mid) * (other.rad + U * size) + self.rad * (size + other.rad)
-        return Ball(self.mid * other.mid, rad * _UP + _TINY, self.exponent + other.exponent)
+    def dot(self, other: "Ball") -> Real:
+        mine, theirs, rounding = abs(self.mid), abs(other.mid), gamma(len(self.mid) + 4)
+        blur = rounding * (mine @ theirs) + mine @ other.rad + self.rad @ theirs + self.rad @ other.rad
+        return _around(self.mid @ other.mid, blur, len(self.mid), self.exponent + other.exponent)
 
     def sum(self) -> Real:
-        rounding = gamma(len(self.mid))
-        radius = mpq((self.rad.sum() + rounding * abs(self.mid).sum()) * (_UP + rounding))
-        total, unit = mpq(self.mid.sum()), power_of_two(self.exponent)
-        return between((total - radius) * unit, (total + radius) * unit)
+        blur = self.rad.sum() + gamma(len(self.mid)) * abs(self.mid).sum()
+        return _around(self.mid.sum(), blur, len(self.mid), self.exponent)
 
     def max(self) -> Real:
         lo, hi = (self.mid - self.rad).max(), (self.mid + self.rad).max()
@@ -120,27 +159,40 @@ class Ball:
         return Interval(mpq(math.nextafter(lo, -math.inf)) * unit, mpq(math.nextafter(hi, math.inf)) * unit)
 
 
-class Exact:
-    """Python integers times one positive rational."""
+def _around(total: SupportsFloat, blur: SupportsFloat, terms: int, exponent: int) -> Real:
+    """A sum of so many terms, whose `blur` was itself summed in floats."""
+    if not terms:
+        return mpq(0)
+    centre, unit = mpq(float(total)), power_of_two(exponent)
+    radius = mpq(float(blur) * (_UP + gamma(terms)) + terms * _TINY)
+    return Interval((centre - radius) * unit, (centre + radius) * unit)
 
-    def __init__(self, integers: Any, unit: Rational) -> None:
+
+@final
+class Exact(Vector):
+    """Python integers times one positive rational. It may also be a matrix."""
+
+    def __init__(self, integers: Array, unit: Rational) -> None:
         self.integers, self.unit = integers, unit
 
     @classmethod
     def of(cls, values: Array) -> Self:
         if values.dtype == object:
-            denominator = gmpy2.lcm(1, *(x.denominator for x in values))
+            denominator = math.lcm(*(x.denominator for x in values))
             return cls(np.array([int(x * denominator) for x in values], dtype=object), mpq(1, denominator))
         mantissas, exponents = np.frexp(values)
         least = int(exponents[values != 0].min(initial=1024))
         shifts = np.maximum(exponents - least, 0).astype(object)
         return cls((mantissas * 2.0**53).astype(np.int64).astype(object) << shifts, power_of_two(least - 53))
 
-    @classmethod
-    def _scalar(cls, x: Rational) -> Self:
-        return cls(int(x.numerator), mpq(1, x.denominator))
+    @staticmethod
+    def _parts(x: "Exact | Operand") -> tuple[Array | int, Rational]:
+        if isinstance(x, Exact):
+            return x.integers, x.unit
+        assert not isinstance(x, Interval)
+        return int(x.numerator), mpq(1, x.denominator)
 
-    def __getitem__(self, index: Any) -> "Exact":
+    def __getitem__(self, index: Array | slice) -> "Exact":
         return Exact(self.integers[index], self.unit)
 
     def __neg__(self) -> "Exact":
@@ -149,35 +201,32 @@ class Exact:
     def __abs__(self) -> "Exact":
         return Exact(abs(self.integers), self.unit)
 
-    def __add__(self, other: Any) -> "Exact":
-        other = other if isinstance(other, Exact) else Exact._scalar(other)
-        ratio = self.unit / other.unit
-        mine, theirs = int(ratio.numerator), int(ratio.denominator)
-        return Exact(self.integers * mine + other.integers * theirs, self.unit / mine)
+    def __add__(self, other: "Exact | Operand") -> "Exact":
+        integers, unit = Exact._parts(other)
+        mine, theirs = map(int, (self.unit / unit).as_integer_ratio())
+        return Exact(self.integers * mine + integers * theirs, self.unit / mine)
 
-    def __sub__(self, other: Any) -> "Exact":
-        return self.__add__(-other)
-
-    def __mul__(self, other: Any) -> "Exact":
-        if isinstance(other, Exact):
-            return Exact(self.integers * other.integers, self.unit * other.unit)
-        return Exact(self.integers * gmpy2.sign(other), self.unit * abs(other or 1))
+    def __mul__(self, other: "Exact | Operand") -> "Exact":
+        integers, unit = Exact._parts(other)
+        if isinstance(integers, int) and integers:  # the integers stay short if the unit takes the factor
+            return Exact(self.integers if integers > 0 else -self.integers, self.unit * unit * abs(integers))
+        return Exact(self.integers * integers, self.unit * unit)
 
     def __matmul__(self, other: "Exact") -> "Exact":
         return Exact(self.integers @ other.integers, self.unit * other.unit)
 
+    def dot(self, other: "Exact") -> Rational:
+        return (self * other).sum()
+
     def sum(self) -> Rational:
-        return self.integers.sum() * self.unit
+        return int(self.integers.sum()) * self.unit
 
     def max(self) -> Rational:
-        return self.integers.max() * self.unit
+        return int(self.integers.max()) * self.unit
 
     def rationals(self) -> Array:
-        return self.integers * self.unit  # type: ignore[no-any-return]
-
-
-Vector: TypeAlias = Any  # a Ball or an Exact; the two are never mixed
+        return np.asarray(self.integers * np.array(self.unit, dtype=object))
 
 
 def dot(a: Vector, b: Vector) -> Real:
-    return (a * b).sum()
+    return a.dot(b)

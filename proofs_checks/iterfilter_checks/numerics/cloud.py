@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -12,11 +11,10 @@ from iterfilter_checks.numerics.arrays import Ball, Exact, Vector
 from iterfilter_checks.numerics.exact_cloud import ExactCloud
 from iterfilter_checks.numerics.float_cloud import FloatCloud, Offsets
 from iterfilter_checks.numerics.interval import Rational, Real
+from iterfilter_checks.numerics.moments import Moments
 
 MAX_EXACT_ENTRIES = 60_000  # n · d
 MAX_MPMATH_SIDE = 30  # min(n, d)
-
-Moments: TypeAlias = Any
 
 
 class Tier(IntEnum):
@@ -57,20 +55,20 @@ class Cloud:
     def __init__(self, points: Points, weights: Array, hint: Array | None = None) -> None:
         self.points, self.hint = points, hint
         self.support = np.flatnonzero(weights > 0)
-        self.weights = weights[self.support]
+        self.weights = weights if len(self.support) == len(weights) else weights[self.support]
 
-    def at(self, tier: Tier) -> Any:
-        """A FloatCloud or an ExactCloud; the two have the same methods."""
-        return self._float if tier is Tier.FLOAT else self._exact
+    def at(self, tier: Tier) -> Moments:
+        return self.in_floats if tier is Tier.FLOAT else self._exact
 
     def top_variance(self, tier: Tier, digits: int = 60, landmarks: Iterable[Rational] = ()) -> Real:
         """‖Σ_w‖."""
         if tier is Tier.MPMATH or (tier is Tier.EXACT and self.points.floats.shape[1] == 1):
             return self._exact.top_variance(digits, landmarks)
-        return self._float_top_variance
+        return self._top_variance_in_floats
 
     @cached_property
-    def _float(self) -> FloatCloud:
+    @np.errstate(under="ignore")
+    def in_floats(self) -> FloatCloud:
         shared = FloatCloud(self.points.offsets, self.support, self.weights)
         if shared.tight:
             return shared
@@ -78,8 +76,9 @@ class Cloud:
         return FloatCloud(own, np.arange(len(self.support)), self.weights)
 
     @cached_property
-    def _float_top_variance(self) -> Real:
-        return self._float.top_variance(self.hint)
+    @np.errstate(under="ignore")
+    def _top_variance_in_floats(self) -> Real:
+        return self.in_floats.top_variance(self.hint)
 
     @cached_property
     def _exact(self) -> ExactCloud:

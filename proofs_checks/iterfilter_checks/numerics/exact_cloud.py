@@ -8,11 +8,12 @@ import numpy as np
 from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.numerics.arrays import Exact, dot
+from iterfilter_checks.numerics.arrays import Exact, Vector
 from iterfilter_checks.numerics.interval import Rational, Real, between, power_of_two, rational
+from iterfilter_checks.numerics.moments import Moments
 
 
-class ExactCloud:
+class ExactCloud(Moments):
     """Points with positive weights."""
 
     def __init__(self, points: Exact, weights: Array) -> None:
@@ -21,27 +22,27 @@ class ExactCloud:
         self.share = w * (1 / w.sum())
         self.mean: Exact = self.share @ points
 
-    def mean_minus(self, other: "ExactCloud | Array") -> Exact:
-        """μ_w less a point, or less another cloud's mean."""
-        return self.mean - (other.mean if isinstance(other, ExactCloud) else Exact.of(other))
+    def mean_minus(self, other: Moments | Array) -> Exact:
+        if isinstance(other, np.ndarray):
+            return self.mean - Exact.of(other)
+        assert isinstance(other, ExactCloud)
+        return self.mean - other.mean
 
-    def project(self, v: Exact) -> Exact:
-        """⟨v, x_i − μ_w⟩ for each point."""
-        projections: Exact = self.points @ v - dot(self.mean, v)
-        return projections
+    def project(self, v: Vector) -> Exact:
+        assert isinstance(v, Exact)
+        return self.points @ v - self.mean.dot(v)
 
     def total_variance(self) -> Rational:
-        """The trace of Σ_w."""
-        return (self.share @ (self.points * self.points)).sum() - dot(self.mean, self.mean)
+        return (self.share @ (self.points * self.points)).sum() - self.mean.dot(self.mean)
 
     def top_variance(self, digits: int, landmarks: Iterable[Rational] = ()) -> Real:
         """‖Σ_w‖ to so many digits. If it is at most a landmark that it nearly equals, the interval shows so."""
         A, b = self._pencil
         if len(b) == 1:
-            return A[0, 0] / b[0]
+            return mpq(A[0, 0], b[0])
         lo, hi = _top_eigenvalue(A, b, digits)
         for t in landmarks:
-            if lo <= t < hi and _is_semidefinite(np.diag(b * t) - A):
+            if lo <= t < hi and _is_semidefinite(np.diag([x * t for x in b]) - A):
                 hi = t
         return between(lo, hi)
 
@@ -69,7 +70,7 @@ def _top_eigenvalue(A: Array, b: Array, digits: int) -> tuple[Rational, Rational
         skew = rational(mpmath.mnorm(Q.T * Q - mpmath.eye(k), "f"))
         own_rounding = (k + 2) ** 3 * power_of_two(2 - mpmath.mp.prec)  # in M and in the two residuals
     error = 2 * (residual + top * (skew + own_rounding))
-    return max(top - error, 0), top + error
+    return max(top - error, mpq(0)), top + error
 
 
 def _is_semidefinite(M: Array) -> bool:

@@ -7,11 +7,11 @@ import numpy as np
 from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.numerics.arrays import Ball, dot, gamma, scaled_difference
-from iterfilter_checks.numerics.interval import Interval, Rational, Real, power_of_two
+from iterfilter_checks.numerics.arrays import Ball, Vector, blocks, exact_sum, gamma, scaled_difference
+from iterfilter_checks.numerics.interval import ZERO, Interval, Rational, Real, power_of_two, to_float
+from iterfilter_checks.numerics.moments import Moments
 
 _FLOOR = 2.0**-400  # added to every size that enters a bound, it covers all underflow
-_BLOCK_ROWS = 2048
 
 
 class Offsets:
@@ -24,7 +24,6 @@ class Offsets:
         # Where rounding cannot tell a row from the mean, the row is better: identical points then give D = 0.
         self.anchor = np.where(abs(row - mean) > 2 * gamma(len(points) + 4) * abs(mean) + 1e-300, mean, row)
         self.D, self.exponent = scaled_difference(points, self.anchor)
-        self.sizes = abs(self.D)
         self.row_norms = np.sqrt(np.einsum("ij,ij->i", self.D, self.D)) * (1 + gamma(points.shape[1] + 4)) + _FLOOR
         self.all_zero = self.exponent == 0 and not self.D.any()
 
@@ -34,20 +33,25 @@ class Offsets:
         return products
 
 
-class FloatCloud:
+class FloatCloud(Moments):
     """The rows `support` of some offsets, with positive weights."""
 
     def __init__(self, offsets: Offsets, support: Array, weights: Array) -> None:
         self.offsets, self.support, self.anchor = offsets, support, offsets.anchor
         self.n, self.d = offsets.D.shape
-        scaled = weights / weights.max()
         self.share = np.zeros(self.n)
-        self.share[support] = scaled / math.fsum(scaled.tolist())
+        self.share[support] = weights / weights.max()
+        self.share /= to_float(sum((exact_sum(self.share[rows]) for rows in blocks(self.n, 1)), ZERO))
         self.identical = len(support) == self.n and offsets.all_zero  # a part of D may be 0 by underflow
         self.exponent = -1100 if self.identical else offsets.exponent  # below every float, so the floor blurs nothing
-        error = gamma(self.n + 6) * (self.share @ offsets.sizes + _FLOOR)
-        self.offset = Ball(self.share @ offsets.D, error, self.exponent)
-        self.mean_square = float(self.share @ offsets.row_norms**2) * (1 + gamma(self.n + 6))
+        mean, size = np.zeros(self.d), np.full(self.d, _FLOOR)
+        for rows in blocks(self.n, self.d, least=4):
+            mean += self.share[rows] @ offsets.D[rows]
+            size += self.share[rows] @ abs(offsets.D[rows])
+        self.offset = Ball(mean, gamma(self.n + 6) * size, self.exponent)
+        self.mean_square = float(np.einsum("i,i,i", self.share, offsets.row_norms, offsets.row_norms)) * (
+            1 + gamma(self.n + 6)
+        )
 
     @property
     def tight(self) -> bool:
@@ -55,36 +59,35 @@ class FloatCloud:
         variance = self.mean_square - self.offset.mid @ self.offset.mid
         return bool(self.identical or variance > max(self.mean_square / 16, _FLOOR))
 
-    def mean_minus(self, other: "FloatCloud | Array") -> Ball:
-        """μ_w less a point, or less another cloud's mean."""
-        if isinstance(other, FloatCloud):
-            return self.mean_minus(other.anchor) - other.offset
-        return Ball.difference(self.anchor, other) + self.offset
+    def mean_minus(self, other: Moments | Array) -> Ball:
+        if isinstance(other, np.ndarray):
+            return Ball.difference(self.anchor, other) + self.offset
+        assert isinstance(other, FloatCloud)
+        return (self.offset if other.offsets is self.offsets else self.mean_minus(other.anchor)) - other.offset
 
-    def project(self, v: Ball) -> Ball:
-        """⟨v, x_i − μ_w⟩ for each point."""
+    def project(self, v: Vector) -> Ball:
+        assert isinstance(v, Ball)
         blur = gamma(self.d + 2) * _norm(v.mid) + _norm(v.rad)
         from_anchor = Ball(self.offsets.D @ v.mid, self.offsets.row_norms * blur, self.exponent + v.exponent)
-        projections: Ball = from_anchor[self.support] - dot(self.offset, v)
-        return projections
+        return from_anchor[self.support] - self.offset.dot(v)
 
     def total_variance(self) -> Real:
-        """The trace of Σ_w. Its rounding is within that of the Gram matrix."""
+        """Its rounding is within that of the Gram matrix."""
         if self.identical:
-            return mpq(0)
+            return ZERO
         share = mpq(1 - float(self.offset.mid @ self.offset.mid) / self.mean_square)
         return self._variance_between(share, share)
 
     def top_variance(self, hint: Array | None = None) -> Real:
         """‖Σ_w‖. `hint` may be its top direction."""
         if self.identical:
-            return mpq(0)
+            return ZERO
         D, s = self.offsets.D, np.sqrt(self.share)
         hint = None if hint is None else Ball.of(hint).mid
         if self.n >= self.d:
             gram = -np.outer(self.offset.mid, self.offset.mid)
-            for start in range(0, self.n, _BLOCK_ROWS):
-                Y = D[start : start + _BLOCK_ROWS] * s[start : start + _BLOCK_ROWS, np.newaxis]
+            for rows in blocks(self.n, self.d, least=1024):
+                Y = D[rows] * s[rows, np.newaxis]
                 gram += Y.T @ Y
         else:  # the Gram matrix of the rows √(w_i/W)·(x_i − μ_w) has the same top eigenvalue
             gram = self.offsets.row_products * s * s[:, np.newaxis]
@@ -98,7 +101,7 @@ class FloatCloud:
         """From shares of the mean square."""
         error = mpq(6 * gamma(self.n + self.d + 10))
         unit = mpq(self.mean_square) * power_of_two(2 * self.exponent)
-        return Interval(max(lo - error, 0) * unit, (hi + error) * unit)
+        return Interval(max(lo - error, ZERO) * unit, (hi + error) * unit)
 
 
 def _norm(x: Array) -> float:

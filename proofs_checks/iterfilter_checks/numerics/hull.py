@@ -23,10 +23,11 @@ class Mixture(NamedTuple):
     total: Rational  # of the coefficients
 
 
-def mixture(kept: Exact) -> Mixture:
-    """Decompose `kept` = n·w, and add the parts up again."""
-    if len(kept.integers) > MAX_POINTS:
+def mixture(w: Array, unit: Rational) -> Mixture:
+    """Decompose weights that start at `unit`, and add the parts up again."""
+    if len(w) > MAX_POINTS:
         raise Unaffordable(f"the subsets are built for n ≤ {MAX_POINTS}")
+    kept = Exact.of(w) * (1 / unit)
     coefficients, subsets = decompose(kept)
     gap = abs(coefficients @ Exact(subsets.astype(int).astype(object), mpq(1)) - kept).max()
     return Mixture(int(subsets.sum(axis=1).min()), gap, -(-coefficients).max(), coefficients.sum())

@@ -1,47 +1,16 @@
 """Real numbers, known exactly (a rational) or between two rationals (an interval)."""
 
 import math
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import TypeAlias
 
 import gmpy2
 from gmpy2 import mpq
 
-Rational: TypeAlias = Any  # gmpy2.mpq, or an int. Never mix it with a float: the result would be rounded.
-Real: TypeAlias = Any  # a Rational or an Interval
+Rational: TypeAlias = mpq  # never mix it with a float: the result would be rounded
 
+ZERO = mpq(0)
 _ROOT_BITS = 256
-
-
-def rational(x: Any) -> Rational:
-    """The exact value of a finite int, float, fraction or mpmath number."""
-    if hasattr(x, "_mpf_"):
-        sign, mantissa, exponent, _ = x._mpf_
-        return (-1) ** sign * mpq(mantissa) * power_of_two(exponent)
-    return mpq(x.item() if hasattr(x, "item") else x)
-
-
-def power_of_two(exponent: int) -> Rational:
-    return mpq(1 << exponent) if exponent >= 0 else mpq(1, 1 << -exponent)
-
-
-def ends(x: Real) -> tuple[Rational, Rational]:
-    if isinstance(x, Interval):
-        return x.lo, x.hi
-    if not isinstance(x, mpq | int):
-        raise TypeError(f"{x!r} may have been rounded")
-    return x, x
-
-
-def lower(x: Real) -> Rational:
-    return ends(x)[0]
-
-
-def upper(x: Real) -> Rational:
-    return ends(x)[1]
-
-
-def between(lo: Rational, hi: Rational) -> Real:
-    return lo if lo == hi else Interval(lo, hi)
 
 
 class Interval:
@@ -58,48 +27,89 @@ class Interval:
     def __neg__(self) -> "Interval":
         return Interval(-self.hi, -self.lo)
 
-    def __add__(self, other: Real) -> "Interval":
+    def __add__(self, other: "Operand") -> "Interval":
         lo, hi = ends(other)
         return Interval(self.lo + lo, self.hi + hi)
 
-    def __sub__(self, other: Real) -> "Interval":
+    def __sub__(self, other: "Operand") -> "Interval":
         lo, hi = ends(other)
         return Interval(self.lo - hi, self.hi - lo)
 
-    def __rsub__(self, other: Real) -> Real:
+    def __rsub__(self, other: Rational | int) -> "Real":
         return -self + other
 
-    def __mul__(self, other: Real) -> Real:
+    def __mul__(self, other: "Operand") -> "Real":
         lo, hi = ends(other)
+        if self.lo >= 0 and lo >= 0:
+            return between(self.lo * lo, self.hi * hi)
         corners = self.lo * lo, self.lo * hi, self.hi * lo, self.hi * hi
         return between(min(corners), max(corners))
 
-    def __truediv__(self, other: Real) -> Real:
+    def __truediv__(self, other: "Operand") -> "Real":
         return self * _reciprocal(other)
 
-    def __rtruediv__(self, other: Real) -> Real:
+    def __rtruediv__(self, other: Rational | int) -> "Real":
         return _reciprocal(self) * other
 
     __radd__ = __add__
     __rmul__ = __mul__
 
 
-def _reciprocal(x: Real) -> Real:
+Real: TypeAlias = Rational | Interval
+Operand: TypeAlias = Real | int
+
+
+def rational(x: object) -> Rational:
+    """The exact value of a finite int, float, fraction or mpmath number."""
+    if hasattr(x, "_mpf_"):
+        sign, mantissa, exponent, _ = x._mpf_
+        return mpq(-mantissa if sign else mantissa) * power_of_two(exponent)
+    return mpq(x.item() if hasattr(x, "item") else x)  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=1024)
+def power_of_two(exponent: int) -> Rational:
+    return mpq(1 << exponent) if exponent >= 0 else mpq(1, 1 << -exponent)
+
+
+def ends(x: Operand) -> tuple[Rational, Rational]:
+    if isinstance(x, Interval):
+        return x.lo, x.hi
+    if isinstance(x, int):
+        x = mpq(x)
+    elif not isinstance(x, mpq):
+        raise TypeError(f"{x!r} may have been rounded")
+    return x, x
+
+
+def lower(x: Operand) -> Rational:
+    return ends(x)[0]
+
+
+def upper(x: Operand) -> Rational:
+    return ends(x)[1]
+
+
+def between(lo: Rational, hi: Rational) -> Real:
+    return lo if lo == hi else Interval(lo, hi)
+
+
+def _reciprocal(x: Operand) -> Real:
     lo, hi = ends(x)
     if lo <= 0 <= hi:
         raise ZeroDivisionError("the divisor may be 0")
     return between(mpq(1) / hi, mpq(1) / lo)
 
 
-def square(x: Real) -> Real:
+def square(x: Operand) -> Real:
     lo, hi = ends(x)
-    return between(max(lo, -hi, 0) ** 2, max(-lo, hi) ** 2)
+    return between(max(lo, -hi, ZERO) ** 2, max(-lo, hi) ** 2)
 
 
-def sqrt(x: Real) -> Real:
+def sqrt(x: Operand) -> Real:
     """The root of a number known to be at least 0. It is exact for the square of a rational."""
     lo, hi = ends(x)
-    return between(_root_ends(max(lo, 0))[0], _root_ends(hi)[1])
+    return between(_root_ends(max(lo, ZERO))[0], _root_ends(hi)[1])
 
 
 def _root_ends(x: Rational) -> tuple[Rational, Rational]:
@@ -113,31 +123,35 @@ def sum_of_roots_squared(p: Real, q: Real) -> Real:
     return p + q + 2 * sqrt(p * q)
 
 
-def larger(x: Real, y: Real) -> Real:
+def larger(x: Operand, y: Operand) -> Real:
     return between(max(lower(x), lower(y)), max(upper(x), upper(y)))
 
 
-def smaller(x: Real, y: Real) -> Real:
+def smaller(x: Operand, y: Operand) -> Real:
     return -larger(-x, -y)
 
 
-def middle(x: Real) -> Rational:
-    return mpq(sum(ends(x))) / 2
+def middle(x: Operand) -> Rational:
+    return (x.lo + x.hi) / 2 if isinstance(x, Interval) else lower(x)
 
 
-def to_float(x: Real) -> float:
-    """A float near x, for display and steering; ±inf beyond the range of floats."""
-    return float(gmpy2.mpfr(middle(x)))
+def to_float(x: Operand) -> float:
+    """The float nearest to the middle of x, whatever gmpy2's context; ±inf beyond the range of floats."""
+    numerator, denominator = middle(x).as_integer_ratio()
+    try:
+        return int(numerator) / int(denominator)
+    except OverflowError:
+        return math.inf if numerator > 0 else -math.inf
 
 
-def float_above(x: Real) -> float:
+def float_above(x: Operand) -> float:
     nearest = to_float(upper(x))
     return nearest if math.isinf(nearest) or mpq(nearest) >= upper(x) else math.nextafter(nearest, math.inf)
 
 
-def show(x: Real, digits: int = 4) -> str:
+def show(x: Operand, digits: int = 4) -> str:
     """x in decimal, at any magnitude."""
     nearest = to_float(x)
     if 1e-300 < abs(nearest) < 1e300 or middle(x) == 0:
         return f"{nearest:.{digits}g}"
-    return f"{gmpy2.mpfr(middle(x)):.{digits}g}"
+    return f"{gmpy2.mpfr(middle(x), 64):.{digits}g}"

@@ -129,8 +129,10 @@ def _points(walk: Walkthrough, k: int) -> Iterator[tuple[str, ...]]:
     columns = {"n·w_i": [f"{instance.n * w:.4g}" for w in iterates[max(k - 1, 0)].weights]}
     if k and walk.experiment.update is None:
         quantities = Quantities(walk.quantities(k - 1).state, Tier.EXACT)
-        scores = dict(zip(quantities.state.now.cloud.support.tolist(), quantities.tau.rationals(), strict=True))
-        columns["τ_i"] = [show(scores[i]) if i in scores else "–" for i in range(instance.n)]
+        scores = dict(zip(quantities.state.now.cloud.support.tolist(), range(instance.n), strict=False))
+        columns["τ_i"] = [
+            show(quantities.tau[scores[i] : scores[i] + 1].sum()) if i in scores else "–" for i in range(instance.n)
+        ]
     if k:
         columns["n·w′_i"] = [f"{instance.n * w:.4g}" for w in iterates[k].weights]
     yield "i", "x_i", "", *columns

@@ -169,7 +169,7 @@ def _measured(quantities: Quantities, read: Callable[[Quantities], Real]) -> Rea
 
 def _iterate_symbols(quantities: Quantities, opened: bool) -> dict[str, Real]:
     state = quantities
-    symbols = {"W": state.W, "W_c": state.W_c, "W_b": state.W_b, "c": state.c, "b": state.b}
+    symbols: dict[str, Real] = {"W": state.W, "W_c": state.W_c, "W_b": state.W_b, "c": state.c, "b": state.b}
     if state.W > 0:
         symbols["λ"] = _measured(quantities, lambda s: s.lam)
         symbols["‖δ‖"] = sqrt(_measured(quantities, lambda s: s.delta_squared))

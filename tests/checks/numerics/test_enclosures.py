@@ -53,7 +53,7 @@ def test_float_measurements_contain_the_exact_ones(instance, seed, decades, hint
     def measured(tier):
         at = cloud.at(tier)
         delta = at.mean_minus(instance.originals.at(tier))
-        scores = at.project(type(at).vector(v))
+        scores = at.project(tier.vector(v))
         return dot(delta, delta), dot(scores, scores), scores.max(), at.project(delta).max()
 
     assert all(map(contains, measured(Tier.FLOAT), measured(Tier.EXACT)))
