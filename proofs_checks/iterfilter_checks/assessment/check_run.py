@@ -67,9 +67,9 @@ def check_run(
 def _reference_run(instance: Instance, claim: Claim, digits: int | None) -> dict[str, Any]:
     eta = Fraction(instance.f, instance.n)
     if claim.sigma is Sigma.UNKNOWN:
-        return recorded_filter(instance.X, eta, digits=digits)
+        return recorded_filter(instance.X, eta, digits=digits, non_finite=instance.non_finite)
     threshold = float(claim.threshold_at(mpq(eta))) if claim.has_threshold else None
-    return recorded_filter(instance.X, eta, instance.sigma, threshold, digits)
+    return recorded_filter(instance.X, eta, instance.sigma, threshold, digits, instance.non_finite)
 
 
 def require_known(what: str, names: Collection[str], known: Collection[str]) -> None:

@@ -14,11 +14,12 @@ def recorded_filter(
     sigma: float | None = None,
     threshold: float | None = None,
     digits: int | None = None,
+    non_finite: bool = False,
 ) -> dict[str, Any]:
     steps: list[dict[str, Any]] = []
 
     def record(step: iterfilter.Step) -> None:
         steps.append({"direction": step.direction, "weights": step.weights})
 
-    result = iterfilter.robust_mean(X, eta, sigma, threshold, digits=digits, on_step=record)
+    result = iterfilter.robust_mean(X, eta, sigma, threshold, digits=digits, non_finite=non_finite, on_step=record)
     return {"mean": result.mean, "weights": result.weights, "steps": steps}

@@ -154,4 +154,5 @@ def show(x: Operand, digits: int = 4) -> str:
     nearest = to_float(x)
     if 1e-300 < abs(nearest) < 1e300 or middle(x) == 0:
         return f"{nearest:.{digits}g}"
-    return f"{gmpy2.mpfr(middle(x), 64):.{digits}g}"
+    with gmpy2.context(precision=64):
+        return f"{gmpy2.mpfr(middle(x)):.{digits}g}"

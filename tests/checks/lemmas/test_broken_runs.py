@@ -14,7 +14,7 @@ from iterfilter_checks.numerics.float_cloud import FloatCloud
 from tests.checks.lemmas.runs import generic, run_filter, violated
 
 LITERAL = Claim(kind="literal")
-GENERIC = generic()
+GENERIC = generic(removed_known=False).replace(f=3)
 RIGHT = run_filter(GENERIC)
 NEAR = Instance([-1] * 4 + [1] * 4 + [0, 3], [9])  # a step here is unsafe, and no right filter takes one
 # σ is far too small: the removed original was at −100.
@@ -59,6 +59,18 @@ FALSE_PREMISES = {
     "main-lemma.k-gamma": (UNDERSTATED, {"steps": []}, "assumption-2"),
     "main-lemma.sharp": (UNDERSTATED, {"steps": []}, "assumption-2"),
     "main-lemma.radius": (UNDERSTATED, {"steps": []}, "assumption-2"),
+    "main-lemma.near-mu-g": (UNDERSTATED, {"steps": []}, "assumption-2"),
+    "main-lemma.cauchy": (UNDERSTATED, {"steps": []}, "assumption-2"),
+    "main-lemma.weighted": (UNDERSTATED, {"steps": []}, "assumption-2"),
+    "inv.masses": (GENERIC, HEAVY_CLEAN_LOSS, "inv"),
+    "second-lemma.scatter": (UNDERSTATED, run_filter(UNDERSTATED, most_steps=1), "assumption-2"),
+    "second-lemma.half": (NEAR, run_filter(NEAR, threshold=1.5, most_steps=1), "large-variance"),
+    "worst-error": (GENERIC, RIGHT, "stopped"),
+    "worst-error.cauchy": (GENERIC, RIGHT, "stopped"),
+    "worst-error.masses": (Instance([0, 0, 9], [2]), {"weights": [1 / 3, 0, 0]}, "quarter"),
+    "kappa": (GENERIC, RIGHT, "stopped-for-s"),
+    "kappa.masses": (GENERIC, HEAVY_CLEAN_LOSS, "inv"),
+    "kappa.radius": (Instance(np.arange(60), [0]), {"weights": (np.arange(60) < 9) / 60}, "inv"),
 }
 
 
@@ -83,7 +95,7 @@ def one_subset_short(monkeypatch):
 # These have no premise to falsify: they break when the quantity that they speak of is computed wrongly.
 WRONG_QUANTITIES = {
     "convex-hull": one_subset_short,
-    "first-lemma.removed": wrong(Quantities, "exactly_removed", lambda removed: removed * mpq(1, 2)),
+    "first-lemma.removed": wrong(Quantities, "_exactly_removed", lambda removed: removed * mpq(1, 2)),
     "first-lemma.zeroed": wrong(Quantities, "tau_max", lambda tau_max: 2 * tau_max),
     "obs1.bad": wrong(Weights, "zeroed", lambda counts: (0, sum(counts) + 2)),
     "second-lemma.originals": wrong(Quantities, "originals_score", lambda score: score / 2),
@@ -92,6 +104,13 @@ WRONG_QUANTITIES = {
     "main-lemma.expand": off_centre,
     "main-lemma.centred": off_centre,
     "main-lemma.split": wrong(Quantities, "T1", lambda T1: -T1),
+    "main-lemma.near-mu-w": wrong(Quantities, "lam", lambda lam: lam / 100),
+    "main-lemma.triangle": wrong(Quantities, "m_c_to_mu_w_squared", lambda squared: squared / 2),
+    "main-lemma.masses": wrong(Weights, "W_b", lambda W_b: 2 * W_b),
+    "second-lemma.parts": wrong(Quantities, "clean_scatter", lambda scatter: scatter / 2),
+    "second-lemma.gap": wrong(Quantities, "rho", lambda rho: rho / 100),
+    "kappa.near-x-s": wrong(Quantities, "lam_S", lambda lam: lam / 10**4),
+    "kappa.triangle": wrong(Quantities, "m_c_to_mu_w_squared", lambda squared: squared / 2),
     "main-lemma.t2": wrong(Quantities, "lam", lambda lam: lam / 100),
 }
 

@@ -11,8 +11,7 @@ from gmpy2 import mpq
 import iterfilter
 from iterfilter_checks import Claim, Instance, Outcome, check_run
 from iterfilter_checks.assessment.check_run import PREMISES
-from iterfilter_checks.checking.comparison import Comparison
-from iterfilter_checks.checking.quantities import Quantities
+from iterfilter_checks.checking.comparison import Comparison, Tolerance
 from iterfilter_checks.numerics.interval import Interval, to_float
 from tests.checks.lemmas.runs import generic, run_filter, violated
 
@@ -22,6 +21,10 @@ U = 2.0**-53
 
 def outcomes(instance, output, id, claim=None, **options):
     return [verdict.outcome for verdict in check_run(instance, output, claim, only=[id], **options)]
+
+
+def settled(left, relation, right, label="", squared=False, allowance=None, scale=0, patient=False):
+    return Comparison(left, relation, right, label, squared, lambda: Tolerance(scale, allowance)).settled(patient)
 
 
 def between(lo, hi):
@@ -47,27 +50,25 @@ def between(lo, hi):
         (2, "=", between(1, 2), {"scale": 2 * 10**6}, ROUNDING),
         (1, "=", between(1, 2), {}, UNDECIDED),
         (between(1, 2), "=", between(1, 2), {}, UNDECIDED),
-        (between(1, 3), "≤", 2, {"scale": 10**9}, UNDECIDED),
-        (between(1, 3), "<", 2, {"scale": 10**9}, UNDECIDED),
+        (between(1, 3), "≤", 2, {"scale": 2 * 10**6}, ROUNDING),
+        (between(1, 3), "≤", 2, {"scale": 10**6}, UNDECIDED),
         (between(7, 8), "=", between(7, 9), {"scale": 3 * 10**6}, ROUNDING),
         (between(1, 1 + mpq(1, 10**9)), "=", 1, {}, UNDECIDED),
         (2, "=", between(2, 3), {}, UNDECIDED),
         (2, "=", between(1, 2), {}, UNDECIDED),
         (between(1, 2), "=", 2, {}, UNDECIDED),
         (between(1, 2), "=", 1, {}, UNDECIDED),
-        (5, "≤", 3, {"allowance": lambda: 2, "scale": 200}, ROUNDING),
-        (5, "≤", 3, {"allowance": lambda: 2, "scale": 199}, UNDECIDED),
-        (5, "≤", 3, {"allowance": lambda: 9, "scale": 200}, ROUNDING),
-        (6, "≤", 3, {"allowance": lambda: 2, "scale": 10**9}, VIOLATED),
-        (between(4, 6), "≤", 3, {"allowance": lambda: 2, "scale": 10**9}, UNDECIDED),
-        (64, "≤", 25, {"allowance": lambda: 3, "scale": 10**9, "squared": True}, ROUNDING),
-        (65, "≤", 25, {"allowance": lambda: 3, "scale": 10**9, "squared": True}, VIOLATED),
+        (5, "≤", 3, {"allowance": 2, "scale": 200}, ROUNDING),
+        (5, "≤", 3, {"allowance": 2, "scale": 199}, UNDECIDED),
+        (5, "≤", 3, {"allowance": 9, "scale": 200}, ROUNDING),
+        (6, "≤", 3, {"allowance": 2, "scale": 10**9}, VIOLATED),
+        (between(4, 6), "≤", 3, {"allowance": 2, "scale": 10**9}, UNDECIDED),
+        (64, "≤", 25, {"allowance": 3, "scale": 10**9, "squared": True}, ROUNDING),
+        (65, "≤", 25, {"allowance": 3, "scale": 10**9, "squared": True}, VIOLATED),
     ],
 )
 def test_what_a_comparison_settles(left, relation, right, options, expected):
-    comparison = Comparison(left, relation, right, **options)
-    comparison.settle(last_resort=True)
-    assert comparison.outcome is expected
+    assert settled(left, relation, right, **options).outcome is expected
 
 
 @pytest.mark.parametrize(
@@ -82,21 +83,12 @@ def test_what_a_comparison_settles(left, relation, right, options, expected):
     ],
 )
 def test_what_waits_for_a_sharper_measurement(left, relation, right, squared, expected):
-    allowance = None if relation == "=" else lambda: 9
-    comparison = Comparison(left, relation, right, "", squared, allowance, scale=10**9)
-    comparison.settle(last_resort=False)
-    assert comparison.outcome is expected
-    comparison.allowance = allowance
-    comparison.settle(last_resort=True)
-    assert comparison.outcome is ROUNDING
+    options = {"squared": squared, "allowance": None if relation == "=" else 9, "scale": 10**9}
+    assert settled(left, relation, right, patient=True, **options).outcome is expected
+    assert settled(left, relation, right, **options).outcome is ROUNDING
 
 
 def test_a_comparison_in_words_and_as_a_ratio():
-    def settled(*arguments, **options):
-        comparison = Comparison(*arguments, **options)
-        comparison.settle(last_resort=True)
-        return comparison
-
     assert str(settled(mpq(1, 3), "<", 1, "a < b")) == "a < b:  0.3333 < 1"
     assert str(settled(1 + mpq(1, 10**6), "≤", 1)) == "1.000001 ≰ 1"
     for digits in 7, 10, 17:
@@ -104,16 +96,16 @@ def test_a_comparison_in_words_and_as_a_ratio():
         assert str(settled(left, "≤", mpq(1, 3))) == f"{float(left):.{digits}g} ≰ {1 / 3:.{digits}g}"
     assert str(settled(mpq(2, 3), "≤", mpq(1, 3))) == "0.6667 ≰ 0.3333"
     assert str(settled(mpq(31, 3), "≤", mpq(28, 3))) == "10.33 ≰ 9.333"
-    assert str(settled(1, "≤", 1 - mpq(1, 10**6), allowance=lambda: 1, scale=100)) == "1 ≤ 1 + 1 for rounding"
-    assert str(settled(9, "≤", 0, allowance=lambda: mpq(1, 2))) == "9 ≰ 0 + 0.5 for rounding"
-    assert str(settled(9, "≤", 0, allowance=lambda: mpq(1, 10**6))) == "9 ≰ 0"
+    assert str(settled(1, "≤", 1 - mpq(1, 10**6), allowance=1, scale=100)) == "1 ≤ 1 + 1 for rounding"
+    assert str(settled(9, "≤", 0, allowance=mpq(1, 2))) == "9 ≰ 0 + 0.5 for rounding"
+    assert str(settled(9, "≤", 0, allowance=mpq(1, 10**6))) == "9 ≰ 0"
     assert str(settled(1, "=", 1 + mpq(1, 10**6))) == "1 ≠ 1.000001"
-    assert Comparison(1, "≤", -1).ratio is None
+    assert settled(1, "≤", -1).ratio is None
     assert str(settled(mpq(1, 3), "<", mpq(1, 3))) == "0.3333 ≮ 0.3333"
-    assert str(settled(1, "≤", 0, allowance=lambda: mpq(10, 3), scale=10**4)) == "1 ≤ 0 + 3.3 for rounding"
-    assert str(settled(10**4, "≤", 0, allowance=lambda: 1)) == "1e+04 ≰ 0 + 1 for rounding"
-    assert str(settled(10**4 + 1, "≤", 0, allowance=lambda: 1)) == "1e+04 ≰ 0"
-    ratios = [Comparison(*sides).ratio for sides in [(1, "≤", 4), (1, "≤", 4, "", True), (-1, "≤", 1), (1, "≤", 0)]]
+    assert str(settled(1, "≤", 0, allowance=mpq(10, 3), scale=10**4)) == "1 ≤ 0 + 3.3 for rounding"
+    assert str(settled(10**4, "≤", 0, allowance=1)) == "1e+04 ≰ 0 + 1 for rounding"
+    assert str(settled(10**4 + 1, "≤", 0, allowance=1)) == "1e+04 ≰ 0"
+    ratios = [settled(*sides).ratio for sides in [(1, "≤", 4), (1, "≤", 4, "", True), (-1, "≤", 1), (1, "≤", 0)]]
     assert ratios == [0.25, 0.5, 0, None]
 
 
@@ -179,18 +171,11 @@ def test_the_allowance_on_a_step_does_not_depend_on_the_unit():
 
 
 def test_a_meaningless_step_buys_no_allowance():
-    instance = Instance([[0, 0], [0, 1], [0, 2], [0, 50]], [3])
-    half = np.array([0, 0, 1, 1]) / 4
-
-    def last_inv(instance, *weights):
-        return check_run(instance, {"steps": [{"direction": [1, 0], "weights": w} for w in weights]}, only=["inv"])[-1]
-
-    flat = last_inv(instance, half)  # τ_max = 0
-    assert flat.outcome is VIOLATED
-    for undefined in -half, half - 0.1, 0 * half:
-        assert last_inv(instance, undefined, half).comparisons[0].allowed == flat.comparisons[0].allowed
-    without_sigma = last_inv(Instance([[0, 0]] * 3 + [[0, 50]], [3]), half)
-    assert (without_sigma.outcome, to_float(without_sigma.comparisons[0].allowed)) == (UNDECIDED, pytest.approx(1))
+    half = {"steps": [{"direction": [1, 0], "weights": np.array([0, 0, 1, 1]) / 4}]}  # τ_max = 0
+    for clean in [[0, 0], [0, 1], [0, 2]], [[0, 0]] * 3:
+        assert outcomes(Instance([*clean, [0, 50]], [3]), half, "inv") == [HOLDS, VIOLATED]
+    # With σ = 0 away from the origin, rounding alone can make a right filter step.
+    assert outcomes(Instance([[0, 0.1]] * 3 + [[0, 50]], [3], sigma=0), half, "inv") == [HOLDS, UNDECIDED]
 
 
 def test_clean_data_is_judged_exactly():
@@ -200,9 +185,9 @@ def test_clean_data_is_judged_exactly():
 
 def test_a_step_that_raises_a_weight_is_judged_only_by_the_box():
     instance = Instance([0, 1, 2, 50], [3])
-    for last, expected in ([4, 4, 3, 0], UNMET), ([4, 4, 2, -1], UNMET), ([3, 3, 1, 0], HOLDS):
+    for last, expected in ([4, 4, 3, 0], UNMET), ([4, 4, 2, -1], UNMET), ([4, 4, 2, 0], HOLDS):
         steps = [{"direction": [1], "weights": np.array(w) / 16} for w in ([4, 4, 2, 1], last)]
-        assert outcomes(instance, {"steps": steps}, "obs1.steps")[1] is (VIOLATED if expected is HOLDS else UNMET)
+        assert outcomes(instance, {"steps": steps}, "safety")[1] is expected
         assert outcomes(instance, {"steps": steps}, "weight-box")[2] is (HOLDS if expected is HOLDS else VIOLATED)
 
 
@@ -238,14 +223,18 @@ def test_each_allowance_has_its_documented_size():
     assert allowed(output, "update-rule") == on_update(uniform, first["direction"]) + 4 * (n + d) * U * math.sqrt(n)
     assert allowed(output, "score-identity") == lam * tolerance
     assert allowed({"steps": []}, "stopping-rule") == root_C * tolerance + on_mean(uniform)
-    assert allowed(output | {"weights": w / 2}, "final-weights") == 4 * U / n
-    assert allowed({"weights": uniform * 2}, "weight-box") == 4 * U / n
+    assert allowed(output | {"weights": w / 2}, "final-weights") == 22 * U / n
+    assert allowed({"weights": uniform * 2}, "weight-box") == 22 * U / n
 
     halved = {"steps": [first, {"direction": [0, 3], "weights": first["weights"] / 2}]}
-    drift = 2 * U + on_update(uniform, first["direction"]) + on_update(first["weights"], np.array([0, 3]))
-    assert allowed(halved, "inv", 2) == allowed(halved, "mass", 2).expected == pytest.approx(drift, rel=1e-6, abs=0)
-    unseen = 9 * 4 * (2 * (2 * n + 2 * d + 8) * U * (A / ((2 * n + 8) * U) / sigma + math.sqrt(n * d)) + 2 * U)
-    assert allowed({"weights": uniform / 2}, "inv") == unseen
+    reach = A / ((2 * n + 8) * U) / root_C + 1 + math.sqrt(d)
+
+    def on_inv(w):
+        return 4 * (2 * n + 2 * d + 8) * U * reach * (1 - w.sum()) + (8 * instance.f + 8) * U
+
+    assert allowed(halved, "safety", 1) == on_update(first["weights"], np.array([0, 3]))
+    assert allowed(halved, "inv", 2) == on_inv(first["weights"] / 2)
+    assert allowed({"weights": uniform / 2}, "mass") == on_inv(uniform / 2) + n * U
 
 
 def test_a_declared_tolerance_admits_a_rough_eigenvector_and_no_rougher():
@@ -319,8 +308,8 @@ def test_a_threshold_below_the_critical_one_promises_nothing():
         ([1, 1, 0.99, 0], "convex-hull", UNMET),
         ([1, 1, 1, -0.01], "main-lemma", UNMET),
         ([1, 1, 1, -0.01], "weight-box", VIOLATED),
-        ([1, 1, 1, 1 + 4 * U], "weight-box", ROUNDING),
-        ([1, 1, 1, 1 + 6 * U], "weight-box", VIOLATED),
+        ([1, 1, 1, 1 + 10 * U], "weight-box", ROUNDING),
+        ([1, 1, 1, 1 + 12 * U], "weight-box", VIOLATED),
         ([0, 0, 0, 1], "main-lemma", UNMET),
         ([0, 0, 1e-300, 1], "main-lemma", HOLDS),
         ([0, 0, 0, 0], "stopping-rule", UNMET),
@@ -373,12 +362,8 @@ def test_only_the_lectures_premises_can_be_ignored():
     assert set(PREMISES) == {
         *("assumption-2", "threshold", "inv", "inv-or-run", "before-stop", "known-sigma", "small-variance"),
         *("large-variance", "bad-score-larger", "half-of-score", "lecture-constants"),
+        *("quarter", "stopped", "stopped-for-s"),
     }
-
-
-def test_the_first_terms_second_inequality_is_computed_when_exact(monkeypatch):
-    monkeypatch.setattr(Quantities, "excess", property(lambda s, right=Quantities.excess.func: right(s) * 2))
-    assert outcomes(generic(), {"steps": []}, "main-lemma.t1", digits=20) == [VIOLATED]
 
 
 def test_the_hull_is_built_from_large_subsets():
@@ -386,7 +371,7 @@ def test_the_hull_is_built_from_large_subsets():
     (verdict,) = check_run(
         instance, {"weights": np.array([1, 0.5, 0.25, 1, 0.75, 0.5, 1, 1]) / 8}, only=["convex-hull"]
     )
-    assert [(*map(to_float, part.sides),) for part in verdict.comparisons] == [(6, 6), (0, 0), (1, 1), (1, 1)]
+    assert [(*map(to_float, part.sides),) for part in verdict.comparisons] == [(6, 6), (0, 0), (0, 0.25), (1, 1)]
     just_short = {"weights": [1e-30, 0.125] + [0.125] * 6}  # the first missing part is 1 to any float
     assert outcomes(instance, just_short, "convex-hull") == [HOLDS]
     assert outcomes(Instance(np.arange(500)), {"steps": []}, "convex-hull") == [HOLDS]

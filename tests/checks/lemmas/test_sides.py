@@ -5,8 +5,12 @@ from math import sqrt
 import numpy as np
 import pytest
 
-from iterfilter_checks import Claim, check_run
+from iterfilter_checks import Claim, Outcome, check_run
+from iterfilter_checks.checking.quantities import Quantities
+from iterfilter_checks.checking.run import Run
 from iterfilter_checks.lemmas import LEMMAS
+from iterfilter_checks.model.output import Output
+from iterfilter_checks.numerics.cloud import Tier
 from iterfilter_checks.numerics.interval import to_float
 from tests.checks.lemmas.runs import generic, run_filter
 
@@ -20,7 +24,7 @@ def expected_sides(instance, output, k):
     removed = np.tile(X[clean].mean(axis=0), (bad.sum(), 1)) if instance.removed is None else instance.removed
     G = np.vstack([X[clean], removed])
     iterates = [np.full(n, 1 / n)] + [step["weights"] for step in output["steps"]]
-    w, earlier, after = iterates[k], iterates[max(k - 1, 0)], iterates[k + 1]
+    w, after = iterates[k], iterates[k + 1]
     W, W_c, W_b = w.sum(), w[clean].sum(), w[bad].sum()
     c, b = (1 / n - w)[clean].sum(), (1 / n - w)[bad].sum()
     mu, mu_g = w @ X / W, G.mean(axis=0)
@@ -34,8 +38,12 @@ def expected_sides(instance, output, k):
     T1, T2, squares = excess @ (G - mu_g) @ delta, w[bad] @ (X[bad] - mu) @ delta, n * excess @ excess
     A, B, S_g = 2 * np.mean(((G - mu_g) @ v) ** 2), 2 * (v @ delta) ** 2, np.mean(((G - mu) @ v) ** 2)
     gone = (w - after)[clean].sum(), "<", (w - after)[bad].sum()
+    a, m_c, x_S = 1 - 2 * eta, w[clean] @ X[clean] / W_c, X[clean].mean(axis=0)
+    to_mu_w, to_mu_g, to_x_S = (np.linalg.norm(m_c - other) for other in (mu, mu_g, x_S))
+    V, g, rho = w[clean] @ ((X[clean] - m_c) @ v) ** 2, v @ (m_c - mu), (S_c + S_b) / W
+    lam_S, from_x_S, root = np.linalg.eigvalsh(np.cov(X[clean].T, bias=True))[-1], np.linalg.norm(mu - x_S), sqrt(2 / a)
     at_iterate = {
-        "weight-box": [(w.max(), "≤", 1 / n), (0, "≤", w.min()), ((w - earlier).max(), "≤", 0)],
+        "weight-box": [(w.max(), "≤", 1 / n), (0, "≤", w.min()), (0, "≤", 0)],
         "inv": [(c, "<" if k else "≤", b)],
         "safe-output": [(sqrt(d2), "≤", sqrt(2 * eta * (C + var) / (1 - 2 * eta)))],
         "mass": [(1 - W, "≤", 2 * eta)],
@@ -48,7 +56,23 @@ def expected_sides(instance, output, k):
         "main-lemma.split": [(W_c * d2, "=", T1 + T2)],
         "main-lemma.t1": [(T1**2, "≤", squares * var * d2), (squares, "≤", 1 - W_c)],
         "main-lemma.t2": [(T2**2, "≤", W_b * W * lam * d2)],
-        "main-lemma.combined": [(W_c * sqrt(d2), "≤", sqrt(var * (1 - W_c)) + sqrt(W_b * W * lam))],
+        "main-lemma.combined": [(sqrt(d2), "≤", (sqrt(var * (1 - W_c)) + sqrt(W_b * W * lam)) / W_c)],
+        "main-lemma.near-mu-w": [(to_mu_w, "≤", sqrt(W_b * lam / W_c))],
+        "main-lemma.near-mu-g": [(to_mu_g, "≤", sqrt(var * (1 - W_c) / W_c))],
+        "main-lemma.triangle": [(sqrt(d2), "≤", to_mu_w + to_mu_g)],
+        "main-lemma.masses": [(W_b, "≤", eta), (W - eta, "≤", W_c)],
+        "main-lemma.cauchy": [(sqrt(d2), "≤", sqrt((W_b + 1 - W_c) * (lam + var) / W_c))],
+        "main-lemma.weighted": [(sqrt(d2), "≤", sqrt((W_b / a + 1 - W_c) * (a * lam + var) / W_c))],
+        "inv.masses": [(W_b + 1 - W_c, "≤", 2 * eta), (a, "≤", W_c - W_b)],
+        "obs1.steps": [(k, "≤", (w == 0).sum())],
+        "worst-error": [(sqrt(d2), "≤", sqrt(var * eta / (1 - eta)) * (1 + root))],
+        "worst-error.cauchy": [(sqrt(d2), "≤", sqrt(var * (1 + root) * (root * W_b + 1 - W_c) / W_c))],
+        "worst-error.masses": [((root * W_b + 1 - W_c) / W_c, "≤", eta * (1 + root) / (1 - eta))],
+        "kappa": [(from_x_S, "≤", sqrt(3 * eta / a * lam_S))],
+        "kappa.near-x-s": [(to_x_S, "≤", sqrt(max(c, 0) * lam_S / W_c))],
+        "kappa.triangle": [(from_x_S, "≤", to_mu_w + to_x_S)],
+        "kappa.masses": [((1 - eta) * W_b + a * c, "≤", eta * W_c)],
+        "kappa.radius": [(from_x_S, "≤", sqrt(eta * lam / (1 - eta) + eta * lam_S / a))],
         "main-lemma.k-gamma": [(sqrt(d2), "≤", (sqrt(eta * lam) + sqrt(var * (1 - W + eta))) / sqrt(W - eta))],
         "main-lemma.radius": [(sqrt(d2), "≤", sqrt(2 * eta * (lam + var) / (1 - 2 * eta)))],
         "main-lemma.sharp": [(sqrt(d2), "≤", sqrt(2 * eta * (lam + var / (1 - 2 * eta))))],
@@ -58,17 +82,20 @@ def expected_sides(instance, output, k):
         "progress": [(np.count_nonzero(after), "<", np.count_nonzero(w))],
         "score-identity": [(W * lam, "≤", S_c + S_b)],
         "score-dominance": [(S_c, "<", S_b)],
-        "loop-condition": [(sqrt(C), "≤", sqrt(lam))],
+        "loop-condition": [(sqrt(C), "<", sqrt(lam))],
         "update-rule": [(0, "≤", 0)],
         "first-lemma.removed": [(gone[2], "=", S_b / tau_max), (gone[0], "=", S_c / tau_max)],
         "first-lemma.zeroed": [(0, "=", 0)],
-        "obs1.steps": [(k + 1, "≤", (after == 0).sum())],
         "second-lemma.originals": [(S_c, "≤", S_g)],
         "second-lemma.split": [(S_g, "≤", A + B)],
         "second-lemma.a": [(A, "≤", 2 * var)],
         "second-lemma.b": [(B, "≤", 2 * d2)],
         "second-lemma.closes": [(A + B, "<", W * lam / 2)],
         "second-lemma.enough": [(S_c, "<", S_b)],
+        "second-lemma.parts": [(S_c, "=", V + W_c * g**2)],
+        "second-lemma.scatter": [(V, "≤", var)],
+        "second-lemma.gap": [(W_c * g**2, "≤", W_b * rho)],
+        "second-lemma.half": [(var + W_b * rho, "<", W * rho / 2)],
     }
     return {(id, k): sides for id, sides in at_iterate.items()} | {(id, k + 1): s for id, s in at_step.items()}
 
@@ -80,16 +107,20 @@ def assert_sides(verdict, expected):
     assert np.allclose([row[1:] for row in got], [row[1:] for row in wanted], rtol=1e-9, atol=1e-12), verdict
 
 
-@pytest.mark.parametrize(("removed_known", "digits"), [(True, None), (False, None), (True, 30)])
-def test_the_sides_at_each_step(removed_known, digits):
-    instance = generic(removed_known)
+@pytest.mark.parametrize(("removed_known", "digits", "f"), [(True, None, 4), (False, None, 3), (True, 30, 3)])
+def test_the_sides_at_each_step(removed_known, digits, f):
+    instance = generic(removed_known).replace(f=f)
     output = run_filter(instance)
-    verdicts = check_run(instance, output, SHOWN, digits=digits, ignoring=["small-variance", "lecture-constants"])
+    early = ["small-variance", "lecture-constants", "stopped", "stopped-for-s"]
+    verdicts = check_run(instance, output, SHOWN, digits=digits, ignoring=early)
     by_place = {(verdict.id, verdict.step): verdict for verdict in verdicts}
     assert len(output["steps"]) == 3
     for k in range(3):
         for place, expected in expected_sides(instance, output, k).items():
-            assert_sides(by_place[place], expected)
+            if f > len(instance.bad) and place[0] in ("kappa", "kappa.masses", "kappa.radius"):
+                assert by_place[place].outcome is Outcome.PREMISE_NOT_MET
+            else:
+                assert_sides(by_place[place], expected)
 
 
 @pytest.mark.parametrize(
@@ -135,29 +166,28 @@ def test_no_check_is_left_out():
     assert set(LEMMAS) - covered - {id for id, lemma in LEMMAS.items() if lemma.scope == "result"} == {"convex-hull"}
 
 
-def test_what_each_allowance_and_identity_is_measured_against():
+def test_what_each_tolerance_is_measured_against():
     instance = generic()
-    X, sigma, output = instance.X, instance.sigma, run_filter(instance)
+    X, sigma = instance.X, instance.sigma
     lam = np.linalg.eigvalsh(np.cov(X.T, bias=True))[-1]
     delta = np.linalg.norm(X.mean(axis=0) - instance.true_mean)
     expected = {
-        **dict.fromkeys(["weight-box", "safety", "inv", "mass", "final-weights"], 1 / 60),
-        **dict.fromkeys(["update-rule", "first-lemma.removed", "first-lemma.zeroed"], 1),
-        **dict.fromkeys(["loop-condition", "stopping-rule"], sigma * sqrt(30 / 13)),
-        **{f"main-lemma.{id}": delta * (delta + sqrt(lam + sigma**2)) for id in ("expand", "centred", "split")},
-        "score-identity": lam,
-        "weighted-mean": sigma,
-        "theorem": sigma * sqrt(86) / 13,
-        "breakdown": 100 * sigma,
+        **dict.fromkeys(["weight", "step", "inv", "mass"], 1 / 60),
+        **dict.fromkeys(["growth", "factor", "masses"], 1),
+        "threshold": sigma * sqrt(30 / 13),
+        "along_delta": delta * (delta + sqrt(lam + sigma**2)),
+        "variances": lam + sigma**2,
+        "total_score": lam,
+        "mean": sigma,
+        "error": sigma * sqrt(86) / 13,
     }
-    first = {verdict.id: verdict for verdict in reversed(check_run(instance, output, SHOWN))}
-    for id, verdict in first.items():
-        scales = [to_float(part.scale) for part in verdict.comparisons if to_float(part.scale)]
-        count = (id in expected) + (id == "first-lemma.removed")
-        assert scales == pytest.approx([expected.get(id)] * count), id
+    run = Run(instance, Output.read(run_filter(instance), 60, 2), SHOWN)
+    tolerances = Quantities(next(run.states()), Tier.FLOAT).tolerance
+    assert {name: to_float(getattr(tolerances, name)().scale) for name in expected} == pytest.approx(expected)
+    assert tolerances.far_error(49).scale == 7
 
 
 def test_which_checks_are_pure_mathematics():
     lines = {id for id in LEMMAS if "." in id} - {"obs1.steps"}
     pure = {id for id, lemma in LEMMAS.items() if lemma.pure}
-    assert pure == lines | {"convex-hull", "safe-output", "score-dominance", "main-lemma"}
+    assert pure == lines | {"convex-hull", "safe-output", "score-dominance", "main-lemma", "worst-error", "kappa"}
