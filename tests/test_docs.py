@@ -19,6 +19,7 @@ from textwrap import dedent
 import pytest
 
 from tests.manual import PAGES, ROOT, blocks, broken_links, swallowed_subscripts
+from tests.programs import NEEDS, is_missing
 
 SHARED_FILES = ["tests/checks/oracle/filter.js"]
 SECONDS = 300
@@ -112,23 +113,27 @@ def script(code):
     return f"set -eo pipefail\n{code}"
 
 
-def needs_node(block):
-    return re.search(r"""(^|[\s"'])node\s""", block.code) is not None
+def missing_programs(block):
+    named = re.findall(r"""(?:^|[\s"'])(node|octave|Rscript) +\S+\.(?:js|m|R)\b""", block.code)
+    return {NEEDS[program] for program in named if is_missing(program)}
 
 
 def run_page(page, directory):
-    skipped = []
+    if sys.platform == "win32":
+        pytest.skip("the manual's blocks are written for a POSIX shell")
+    skipped = {}
     with closing(Scratch(directory)) as scratch:
         for block in blocks(page):
             if block.file:
                 scratch.save(block.file, block.code)
-            elif needs_node(block) and not shutil.which("node"):
-                skipped.append(block.line)
+            elif missing := missing_programs(block):
+                skipped[block.line] = missing
             else:
                 run = scratch.shell if block.language == "sh" else scratch.python
                 run(block.code, f"{page.name}, block at line {block.line}")
     if skipped:
-        pytest.skip(f"node is not installed, so the blocks at lines {skipped} were not run; the others passed")
+        programs = " or ".join(sorted(set().union(*skipped.values())))
+        pytest.skip(f"{programs} is not installed, so the blocks at lines {[*skipped]} were not run; the others passed")
 
 
 def name_of(page):

@@ -13,6 +13,7 @@ COMMANDS = {
     "demo": "watch the reference pass every claim and a buggy filter get caught",
     "check": "run the adversaries against your implementation",
     "replay": "run a saved case against your implementation",
+    "template": "print a program in Octave or R, ready for your function and for `check --command`",
     "vectors": "write known-answer files for tests in any language",
     "estimate": "compute the robust mean of a file",
     "audit": "bound the error of someone else's answer, without ground truth",
@@ -21,6 +22,9 @@ COMMANDS = {
     "compare": "draw error against dimension for the filter and simpler estimators",
     "prove": "prove the theorem with Z3",
 }
+# Unwinding on these, unlike the default action, stops workers and removes half-written files. No system has them all.
+_STOP_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")
+_BROKEN_PIPE_STATUS = 141  # as a shell reports SIGPIPE
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -28,7 +32,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         prog="iterfilter",
         description="Robust mean estimation by iterative filtering: a verified reference and a correctness oracle.",
         epilog="Exit status: 0 all held; 1 a violation, or data that contradicts η and σ; "
-        "2 bad usage, unreadable input, or nothing could be judged.",
+        "2 bad usage, unreadable input, too little memory, or nothing could be judged.",
     )
     if "--version" in argv[:1]:  # looking it up would slow every other command
         from importlib.metadata import version
@@ -46,20 +50,26 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    # Unwinding, unlike the default action, lets the oracle stop its worker.
-    for stop in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, lambda number, _: sys.exit(128 + number))
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    for stop in signal.Signals:
+        if stop.name in _STOP_SIGNALS and signal.getsignal(stop) is signal.SIG_DFL:
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    # Windows would give a pipe a code page that has no η.
+    encoding = None if "PYTHONIOENCODING" in os.environ else "utf-8"
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
         status: int = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
-        return 128 + signal.SIGPIPE
+        return _BROKEN_PIPE_STATUS
     except (IterfilterError, OSError) as error:
         print(f"iterfilter: {error}", file=sys.stderr)
         return 1 if isinstance(error, AssumptionViolated | NoMassLeft) else 2
+    except MemoryError as error:
+        print(f"iterfilter: ran out of memory{str(error) and ': '}{error}", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         print("iterfilter: interrupted", file=sys.stderr)
         return 128 + signal.SIGINT

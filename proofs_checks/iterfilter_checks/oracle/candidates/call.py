@@ -1,18 +1,15 @@
 """One call of a candidate, as it crosses the process boundary."""
 
-import base64
 import math
-import os
-import pickle
 from dataclasses import dataclass
 from typing import Any
 
 from iterfilter.arithmetic import Array
 from iterfilter.errors import IterfilterError
 from iterfilter_checks.model.output import Output
+from iterfilter_checks.oracle.candidates.places import Frame
 
 ARGUMENTS = ("eta", "sigma", "variance", "f", "threshold", "seed")
-WORKER_VARIABLE = "ITERFILTER_WORKER"
 
 
 class CandidateError(IterfilterError):
@@ -30,17 +27,6 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Frame:
-    file: str
-    line: int
-    function: str
-    source: str = ""
-
-    def __str__(self) -> str:
-        return f"{os.path.basename(self.file)}, line {self.line}, in {self.function}"
-
-
-@dataclass(frozen=True)
 class Reply:
     """What could be read of the output, and the id of any check that `failed`, or "memory"."""
 
@@ -54,12 +40,3 @@ class Reply:
     wrapped: bool = False  # the mean came inside a mapping or an object
     seconds: float = 0.0  # of processor time
     peak_bytes: int = 0  # the most that memory was seen to rise during the call
-
-
-def pack(message: object) -> bytes:
-    return base64.b64encode(pickle.dumps(message))
-
-
-def unpack(line: bytes) -> Any:
-    """Only for lines from our own worker or its parent, never from a file."""
-    return pickle.loads(base64.b64decode(line))

@@ -1,18 +1,24 @@
 """A candidate in a long-lived process of its own: a Python function, or a command that speaks the protocol."""
 
+import dataclasses
 import inspect
 import os
-import shlex
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self, TypeAlias
 
-from iterfilter_checks.oracle.candidates.call import WORKER_VARIABLE, Call, CandidateError, Reply
-from iterfilter_checks.oracle.candidates.child import Chatter, Child, Died
+from iterfilter_checks.oracle.candidates.call import Call, CandidateError, Reply
+from iterfilter_checks.oracle.candidates.child import Chatter, Child, Died, OverMemory, Usage
+from iterfilter_checks.oracle.candidates.family import MARK_VARIABLE
 from iterfilter_checks.oracle.candidates.loading import Parameters
+from iterfilter_checks.text import shell
 
-GRACE_SECONDS = 0.5  # for a worker to interrupt the candidate itself, or for a command to start
+_COUNTABLE_SECONDS = 0.05  # the system counts processor time in ticks of 10 ms or so
+# As Python, PyTorch, C++, Octave, MATLAB, Node and R say it.
+_NO_MEMORY = re.compile(r"MemoryError|can't allocate memory|bad_alloc|[Oo]ut of memory|cannot allocate vector")
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Command:
     @property
     def argv(self) -> list[str]:
         try:
-            argv = shlex.split(self.line)
+            argv = shell.split(self.line)
         except ValueError as error:
             raise CandidateError(f"cannot read the command {self.line!r}: {error}") from None
         if not argv:
@@ -40,7 +46,7 @@ class Candidate(ABC):
     parameters: Parameters
 
     def __init__(self, target: Target) -> None:
-        if WORKER_VARIABLE in os.environ:
+        if MARK_VARIABLE in os.environ:
             raise CandidateError('the file runs the oracle when imported; put that under `if __name__ == "__main__":`')
         self.target = target
         self.chatter = Chatter()
@@ -48,11 +54,7 @@ class Candidate(ABC):
         self._child: Child | None = None
 
     def __enter__(self) -> Self:
-        try:
-            self.start()
-        except BaseException:
-            self.stop()
-            raise
+        self.start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -63,49 +65,61 @@ class Candidate(ABC):
         return self._child is not None
 
     def start(self) -> Child:
-        return self._child or self._start()
+        self._child = self._child or self._start()
+        return self._child
 
     def stop(self) -> None:
-        """End the process. The next call starts another."""
-        if self._child is not None:
-            self._child.close()
-            self._child = None
-        self.fresh = True
+        """End the process and all that it started. The next call starts another."""
+        child, self._child, self.fresh = self._child, None, True
+        if child is not None:
+            child.close()
 
     def call(self, call: Call) -> Reply:
+        """A process that dies, runs out of time or memory, or is interrupted is never used again."""
         child = self.start()
+        usage = child.usage = Usage(child.family, call.max_bytes)
+        reusable = False
         try:
             reply = self._exchange(child, call)
-            if reply.failed != "time-limit":
-                self.fresh = False
-                return reply
-        except TimeoutError:
-            reply = Reply(failed="time-limit")
-        except Died as death:
-            last_words = child.stderr.last_lines(1)
-            reply = Reply(failed="returns", message=f"{death}{last_words and ': '}{last_words:.200}", cause=str(death))
-        self.stop()
-        return reply
-
-    def _spawn(self, argv: list[str], private_pipe: bool) -> Child:
-        # Small matrices gain nothing from threads, which would fight the judge for the processors.
-        threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-        env = threads | dict(os.environ) | {WORKER_VARIABLE: "1", "PYTHONUNBUFFERED": "1"}
-        self._child = Child(argv, env, self.chatter, private_pipe)
-        return self._child
+            usage.sample()
+            reusable = reply.failed != "time-limit"
+        except (TimeoutError, OverMemory, Died) as ending:
+            reply = ended(child, ending)
+        finally:
+            self.fresh = False
+            if not reusable:
+                self.stop()
+        if reply.failed == "returns" and _NO_MEMORY.search(" ".join([*reply.exception_types, reply.message])):
+            reply = dataclasses.replace(reply, failed="memory")
+            self.stop()
+        seconds = usage.seconds if usage.seconds >= _COUNTABLE_SECONDS else reply.seconds
+        return dataclasses.replace(reply, seconds=seconds, peak_bytes=usage.peak_bytes)
 
     @abstractmethod
     def _start(self) -> Child: ...
 
     @abstractmethod
-    def _exchange(self, child: Child, call: Call) -> Reply: ...
+    def _exchange(self, child: Child, call: Call) -> Reply:
+        """The reply's `seconds` are the best that is known of a call too short for the system to count."""
+
+
+def ended(child: Child, ending: TimeoutError | OverMemory | Died) -> Reply:
+    if isinstance(ending, TimeoutError):
+        return Reply(failed="time-limit")
+    if isinstance(ending, OverMemory):
+        return Reply(failed="memory", message=str(ending))
+    last_words = child.stderr.last_lines(1)
+    return Reply(failed="returns", message=f"{ending}{last_words and ': '}{last_words:.200}", cause=str(ending))
 
 
 def as_typed(target: Target) -> str:
     """How the command line would name it, if it can."""
     if isinstance(target, Command):
-        return shlex.join(["--command", target.line])
+        return shell.joined(["--command", target.line])
     if isinstance(target, str):
-        return shlex.quote(target)
+        return shell.quoted(target)
     file, name = getattr(inspect.getmodule(target), "__file__", None), getattr(target, "__qualname__", "")
-    return shlex.quote(f"{os.path.relpath(file)}:{name}") if file and name.isidentifier() else "FILE.py:NAME"
+    if not (file and name.isidentifier()):
+        return "FILE.py:NAME"
+    path = Path(file).relative_to(Path.cwd()) if Path(file).is_relative_to(Path.cwd()) else Path(file)
+    return shell.quoted(f"{path.as_posix()}:{name}")

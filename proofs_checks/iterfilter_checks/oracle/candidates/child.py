@@ -1,23 +1,38 @@
-"""A child process that is spoken to in lines, under a deadline, and that takes its own children with it."""
+"""A child process that is spoken to under limits of time and memory, and that takes its own children with it."""
 
 import contextlib
+import itertools
+import math
 import os
-import selectors
+import queue
 import signal
 import subprocess
+import sys
+import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from typing import IO, Any
 
-from iterfilter.errors import TooLarge
+from iterfilter_checks.oracle.candidates import family
+from iterfilter_checks.oracle.candidates.family import MARK_VARIABLE, Family
 
-MAX_LINE_BYTES = 2**30
-_CHUNK = 2**20
-_TAIL = 2_000
-_POLL_SECONDS = 0.05  # a grandchild can hold the pipes open, so the child's exit is polled for
+_TAIL_BYTES = 2_000
+_PIPE_BYTES = 2**18  # larger pipes are a little faster, but Linux rations them
+_POLL_SECONDS = 0.01
+_POLLS_FOR_EACH_SEARCH = 5
+_DRAIN_SECONDS = 2  # for what a dead process left in its pipes
+_CLOCK_SLACK_SECONDS = 2  # some systems round the time at which a process began
+# Small matrices gain nothing from threads, which would fight the judge for the processors.
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 class Died(Exception):
     """The process ended before it answered."""
+
+
+class OverMemory(Exception):
+    """The process and its children hold more memory than they may."""
 
 
 class Chatter:
@@ -28,97 +43,129 @@ class Chatter:
 
     def add(self, text: bytes) -> None:
         self.size += len(text)
-        self.tail = (self.tail + text[-_TAIL:])[-_TAIL:]
+        self.tail = (self.tail + text[-_TAIL_BYTES:])[-_TAIL_BYTES:]
 
     def last_lines(self, count: int) -> str:
         return "\n".join(self.tail.decode(errors="replace").strip().splitlines()[-count:])
 
 
+class Usage:
+    """What a family uses from now on, as far as samples show it."""
+
+    def __init__(self, members: Family, max_bytes: float = math.inf) -> None:
+        self._family, self._max_bytes = members, max_bytes
+        self._seconds_before, self._bytes_before = members.measure()
+        self.seconds, self.peak_bytes = 0.0, 0
+
+    def sample(self) -> None:
+        seconds, resident = self._family.measure()
+        self.seconds = max(self.seconds, seconds - self._seconds_before)  # a member that ends may take its time along
+        self.peak_bytes = max(self.peak_bytes, resident - self._bytes_before)
+        if resident > self._max_bytes and self._family.distinct_bytes() > self._max_bytes:
+            raise OverMemory(f"used more than {self._max_bytes / 1e6:,.0f} MB of memory")
+
+
 class Child:
-    """Answers come on standard output or, with `private_pipe`, on a pipe whose number is the last argument."""
+    """Each pipe has a thread, so none can block the oracle. `read` turns standard output into messages."""
 
-    def __init__(self, argv: Sequence[str], env: Mapping[str, str], chatter: Chatter, private_pipe: bool) -> None:
+    def __init__(
+        self, argv: Sequence[str], read: Callable[[IO[bytes]], Iterator[object]], chatter: Chatter | None = None
+    ) -> None:
+        """`chatter` collects standard error, besides `self.stderr`."""
         self.stderr = Chatter()
-        self._pending = bytearray()
-        self._cleanup = contextlib.ExitStack()
-        self._selector = self._cleanup.enter_context(selectors.DefaultSelector())
-        extra = []
-        if private_pipe:
-            self._answers, their_end = os.pipe()
-            self._cleanup.callback(os.close, self._answers)
-            extra = [their_end]
-        try:
-            pipe = subprocess.PIPE
-            self._process = subprocess.Popen(
-                [*argv, *map(str, extra)],
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                bufsize=0,
-                env=env,
-                pass_fds=extra,
-                start_new_session=True,
-            )
-        finally:
-            for descriptor in extra:
-                os.close(descriptor)
-        self._cleanup.enter_context(self._process)
-        assert self._process.stdin and self._process.stdout and self._process.stderr
-        self._stdin = self._process.stdin.fileno()
-        os.set_blocking(self._stdin, False)
-        self._selector.register(self._process.stderr, selectors.EVENT_READ, self.stderr.add)
-        if private_pipe:
-            self._selector.register(self._process.stdout, selectors.EVENT_READ, chatter.add)
-        else:
-            self._answers = self._process.stdout.fileno()
-        self._selector.register(self._answers, selectors.EVENT_READ, self._pending.extend)
+        self._incoming: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self._outgoing: queue.SimpleQueue[Sequence[bytes | memoryview] | None] = queue.SimpleQueue()
+        self._polls = itertools.count(1)
+        mark, since = uuid.uuid4().hex, time.time() - _CLOCK_SLACK_SECONDS
+        self.family = Family(mark, since)
+        self.usage = Usage(self.family)
+        env = dict.fromkeys(_THREAD_LIMITS, "1") | {"PYTHONIOENCODING": "utf-8"} | dict(os.environ)
+        with contextlib.ExitStack() as cleanup:
+            guard = cleanup.enter_context(_spawn([sys.executable, "-P", family.__file__, mark, str(since)]))
+            cleanup.callback(guard.kill)
+            self._process = _spawn(argv, env=env | {MARK_VARIABLE: mark, "PYTHONUNBUFFERED": "1"}, pipesize=_PIPE_BYTES)
+            self._readers: list[threading.Thread] = []
+            cleanup.callback(self._process.wait)
+            cleanup.callback(self._kill_and_drain)
+            cleanup.callback(self.end_input)
+            self.family.adopt(self._process.pid)
+            assert guard.stdin
+            os.write(guard.stdin.fileno(), b"%d\n" % self._process.pid)
+            _in_thread(self._write, self._process.stdin)
+            self._readers = [
+                _in_thread(self._read, self._process.stdout, read),
+                _in_thread(self._listen, self._process.stderr, [self.stderr, chatter or Chatter()]),
+            ]
+            self.close = cleanup.pop_all().close
 
-    def ask(self, request: bytes, seconds: float) -> Iterator[bytes]:
-        """Send a line, and yield the lines that come back until the caller has its answer. Raises TimeoutError."""
+    def send(self, pieces: Sequence[bytes | memoryview]) -> None:
+        self._outgoing.put(pieces)
+
+    def end_input(self) -> None:
+        self._outgoing.put(None)
+
+    def receive(self, seconds: float) -> Any:
+        """The next message. Raises TimeoutError, OverMemory or Died."""
         deadline = time.monotonic() + seconds
-        unsent, searched = memoryview(request + b"\n"), 0
-        if self._stdin not in self._selector.get_map():
-            self._selector.register(self._stdin, selectors.EVENT_WRITE)
-        while True:
-            ended = self._process.poll() is not None
-            events = self._selector.select(0 if ended else _POLL_SECONDS)
-            for key, _ in events:
-                if key.fd == self._stdin:
-                    unsent = self._write(unsent)
-                elif chunk := os.read(key.fd, _CHUNK):
-                    key.data(chunk)
-                else:
-                    self._selector.unregister(key.fd)
-            while (end := self._pending.find(b"\n", searched)) >= 0:
-                line, searched = bytes(self._pending[:end]), 0
-                del self._pending[: end + 1]
-                yield line
-            searched = len(self._pending)
-            if searched > MAX_LINE_BYTES:
-                raise TooLarge(f"the candidate wrote a line of more than {MAX_LINE_BYTES:,} bytes")
-            if len(self._selector.get_map()) == 0:  # every pipe is closed, so the exit is imminent
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    self._process.wait(_POLL_SECONDS)
-                    raise Died(self._epitaph())
-            if ended and not events:
-                raise Died(self._epitaph())
+        while self._process.poll() is None:  # a grandchild can hold the pipes open, so their end is no sign
+            with contextlib.suppress(queue.Empty):
+                return self._next_message(_POLL_SECONDS)
+            if next(self._polls) % _POLLS_FOR_EACH_SEARCH == 0:
+                self.family.find_children()
+            self.usage.sample()
             if time.monotonic() > deadline:
                 raise TimeoutError
+        self._kill_and_drain()
+        with contextlib.suppress(queue.Empty):
+            return self._next_message(0)
+        raise Died(_epitaph(self._process.returncode))
 
-    def _write(self, unsent: memoryview) -> memoryview:
-        try:
-            unsent = unsent[os.write(self._stdin, unsent[:_CHUNK]) :]
-        except BrokenPipeError:
-            unsent = unsent[:0]
-        if not unsent:
-            self._selector.unregister(self._stdin)
-        return unsent
+    def _kill_and_drain(self) -> None:
+        self.family.kill()
+        for reader in self._readers:
+            reader.join(_DRAIN_SECONDS)
 
-    def _epitaph(self) -> str:
-        status = self._process.returncode
-        return f"exited with status {status}" if status >= 0 else f"crashed: {signal.strsignal(-status)}"
+    def _next_message(self, seconds: float) -> object:
+        message = self._incoming.get(timeout=seconds)
+        if isinstance(message, Exception):
+            raise message
+        return message
 
-    def close(self) -> None:
-        with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS gives the latter for a zombie
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._cleanup.close()
+    def _write(self, stdin: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), stdin:  # `receive` will report the death
+            for pieces in iter(self._outgoing.get, None):
+                stdin.writelines(pieces)
+                stdin.flush()
+                del pieces  # they may be large
+
+    def _read(self, stdout: IO[bytes], read: Callable[[IO[bytes]], Iterator[object]]) -> None:
+        with stdout:
+            try:
+                for message in read(stdout):
+                    self._incoming.put(message)
+            except Exception as error:
+                self._incoming.put(error)
+
+    def _listen(self, stderr: IO[bytes], listeners: list[Chatter]) -> None:
+        with stderr:
+            while text := os.read(stderr.fileno(), 2**16):
+                for listener in listeners:
+                    listener.add(text)
+
+
+def _spawn(argv: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
+    # In a session of its own, a process is spared the signals that are meant for the oracle.
+    pipe = subprocess.PIPE
+    return subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True, **options)
+
+
+def _in_thread(job: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=job, args=arguments, daemon=True)
+    thread.start()
+    return thread
+
+
+def _epitaph(status: int) -> str:
+    if status < 0:
+        return f"crashed: {signal.strsignal(-status)}"
+    return f"crashed: exception {status:#x}" if status >= 2**31 else f"exited with status {status}"  # as Windows has it

@@ -30,7 +30,8 @@ def split(target: str) -> tuple[str, str]:
 def load(target: str) -> Any:
     """`mine.py:my_mean` or `package.module:my_mean`."""
     where, name = split(target)
-    if not where or not name or (os.path.isfile(where) and not where.endswith(".py")):
+    is_name = all(part.isidentifier() for part in name.split("."))  # unlike what follows the colon of C:\mine.py
+    if not where or not is_name or (os.path.isfile(where) and not where.endswith(".py")):
         raise CandidateError(
             f"name a Python function as FILE.py:NAME or MODULE:NAME, not {target!r}; another program needs --command"
         )
@@ -45,14 +46,18 @@ def load(target: str) -> Any:
 
 
 def _module(where: str) -> ModuleType:
-    sys.path.insert(0, os.getcwd())
     if not where.endswith(".py"):
+        sys.path.insert(0, os.getcwd())
         return importlib.import_module(where)
-    path = Path(where).resolve()
-    if not path.is_file():
+    if not os.path.isfile(where):
         raise CandidateError(f"there is no file {where}")
+    return _module_in(Path(where).resolve())
+
+
+@functools.cache
+def _module_in(path: Path) -> ModuleType:
     root, name = import_root(path)
-    sys.path.insert(0, str(root))
+    sys.path[:0] = [str(root), os.getcwd()]
     if "." in name:
         return importlib.import_module(name)
     name = name if name not in sys.modules else f"_candidate_{name}"  # the file may share a library's name
@@ -78,6 +83,7 @@ class Parameters:
     passed: tuple[str, ...] = ()
     positional: tuple[str, ...] = ()  # those of `passed` that cannot be given by keyword
     defaulted: tuple[str, ...] = ()  # those left at their defaults
+    required: tuple[str, ...] = ()  # those of `passed` that have no default
 
     @classmethod
     def of(cls, function: Callable[..., object], name: str) -> "Parameters":
@@ -105,6 +111,7 @@ class Parameters:
             tuple(p.name for p in passed),
             tuple(p.name for p in passed if p.kind is p.POSITIONAL_ONLY),
             tuple(p.name for p in named if p not in passed),
+            tuple(required),
         )
 
 

@@ -13,8 +13,8 @@ from iterfilter_checks.model.claim import Kind, Sigma
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import float_above, to_float
 from iterfilter_checks.oracle.candidates.candidate import Command, Target
-from iterfilter_checks.oracle.candidates.command import PROTOCOL_VERSION
 from iterfilter_checks.oracle.candidates.loading import import_root, split
+from iterfilter_checks.oracle.candidates.protocol import PROTOCOL_VERSION
 from iterfilter_checks.oracle.trials.examiner import Examiner, Trial
 
 _LAYOUTS = {"C": "", "F": "X = np.asfortranarray(X)", "strided": "X = X.repeat(2, 0).repeat(2, 1)[::2, ::2]"}

@@ -1,6 +1,5 @@
 """A report for people: in a terminal or a notebook."""
 
-import shlex
 import textwrap
 from collections import defaultdict
 from html import escape
@@ -12,6 +11,7 @@ from iterfilter_checks.oracle.diagnosis.findings import Finding
 from iterfilter_checks.oracle.diagnosis.reproduction import rows_text
 from iterfilter_checks.oracle.reporting.report import CheckResult, Report, Status
 from iterfilter_checks.text.printable import printable
+from iterfilter_checks.text.shell import quoted
 from iterfilter_checks.text.tables import html_table, text_table
 
 _SHOWN_ENTRIES = 40
@@ -58,7 +58,7 @@ def finding_summary(finding: Finding) -> list[str]:
 def finding_text(finding: Finding) -> str:
     lines = finding_summary(finding)
     if finding.path:
-        lines.append(f"  replay iterfilter replay {shlex.quote(str(finding.path))} {finding.target}")
+        lines.append(f"  replay iterfilter replay {quoted(str(finding.path))} {finding.target}")
     if finding.case.instance.X.size <= _SHOWN_ENTRIES and finding.test.count("\n") <= 24:
         lines += ["", textwrap.indent(finding.test.rstrip(), "    ")]
     else:

@@ -68,7 +68,7 @@ def notes_on(
         yield f"after the first hang, {skipped} more cases were given up under a short limit and not judged"
     if candidate.chatter.size:
         last = candidate.chatter.last_lines(1)[-80:]
-        yield f"ignored {candidate.chatter.size:,} bytes of chatter on stdout, ending in {last!r}"
+        yield f"ignored {candidate.chatter.size:,} bytes of chatter, ending in {last!r}"
     if known and (unjudged := tally.ordinary_cases - tally.counts["theorem"].total()):
         yield f"{unjudged} of {tally.ordinary_cases} ordinary cases gave no mean to judge"
     if unseen := [id for id in known if results[id].status is Status.HOLDS]:

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.oracle.candidates.call import CandidateError
-from iterfilter_checks.oracle.candidates.loading import load
-from iterfilter_checks.oracle.candidates.worker import Alarm, OutOfTime, describe
+from iterfilter_checks.oracle.candidates.answering import as_plain_data, plain_result
+from iterfilter_checks.oracle.candidates.function import Failed, run_once
+from iterfilter_checks.oracle.candidates.sending import Named
 
-LOAD_SECONDS = 60
 CALL_SECONDS = 2.0
 
 
@@ -30,23 +29,10 @@ class Answer:
 
     def read(self, name: str) -> Any:
         """What the file defines under this name."""
-        try:
-            with Alarm(LOAD_SECONDS):
-                return load(f"{self.file}:{name}")
-        except CandidateError:
-            raise
-        except (Exception, SystemExit, OutOfTime) as error:
-            raise CandidateError(f"cannot load {self.file}: {describe(error)}") from None
+        return self._run(name, as_plain_data)
 
     def call(self, *arguments: object) -> Any:
-        function = self.read(self.function)
-        try:
-            with Alarm(CALL_SECONDS):
-                returned = function(*arguments)
-        except OutOfTime:
-            raise Wrong(f"{self.function} did not return within {CALL_SECONDS:g} s") from None
-        except (Exception, SystemExit) as error:
-            raise Wrong(f"{self.function} raised {describe(error)}") from None
+        returned = self._run(self.function, plain_result, *arguments)
         if returned is None:
             raise Wrong(f"{self.function} returned nothing")
         return returned
@@ -63,14 +49,13 @@ class Answer:
         return vector
 
     def for_worker(self) -> Any:
-        return _LoadedOnArrival(self.target)
+        return Named(self.target)
 
-
-@dataclass(frozen=True)
-class _LoadedOnArrival:
-    """Unpickles as the student's function, which the oracle's worker thus imports from its file."""
-
-    target: str
-
-    def __reduce__(self) -> tuple[Callable[[str], Any], tuple[str]]:
-        return load, (self.target,)
+    def _run(self, name: str, task: Callable[..., object], *arguments: object) -> Any:
+        try:
+            return run_once(f"{self.file}:{name}", task, *arguments, seconds=CALL_SECONDS)
+        except Failed as failure:
+            if failure.reply.failed != "time-limit":
+                raise Wrong(f"{name} {failure}") from None
+            where = "".join(f" ({frame})" for frame in failure.reply.place[-1:])
+            raise Wrong(f"{name} did not return within {CALL_SECONDS:g} s{where}") from None
