@@ -48,7 +48,10 @@ class Tolerances:
         return Tolerance(root, root * self._eigenvalue + self._mean)
 
     def mean(self) -> Tolerance:
-        return Tolerance(sqrt(self.s.variance), self._mean)
+        """However small σ is, a pass may use the last digits of the mean: no float could do better."""
+        assert self.s.run.mean is not None
+        last_digits = 4 * self.precision.u * allowances.length(self.s.run.mean)
+        return Tolerance(sqrt(self.s.variance) + last_digits / allowances.LARGEST_SHARE, self._mean)
 
     def error(self) -> Tolerance:
         """Any bound but E may be attained, and then leaves no room for the rounding of a decision by an eigenvalue."""

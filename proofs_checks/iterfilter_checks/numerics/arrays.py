@@ -14,7 +14,7 @@ from iterfilter_checks.numerics.interval import Interval, Operand, Rational, Rea
 U = 2.0**-53
 _TINY = 2.0**-900  # covers every underflow in one operation on entries of moderate size
 _UP = 1 + 16 * U  # covers the rounding in computing a radius
-_BLOCK_ENTRIES = 2**16  # so that a temporary stays in the cache
+_BLOCK_ENTRIES = 2**15  # so that a temporary stays in the cache
 
 
 def gamma(k: int) -> float:
@@ -147,6 +147,8 @@ class Ball(Vector):
     def dot(self, other: "Ball") -> Real:
         mine, theirs, rounding = abs(self.mid), abs(other.mid), gamma(len(self.mid) + 4)
         blur = rounding * (mine @ theirs) + mine @ other.rad + self.rad @ theirs + self.rad @ other.rad
+        if not (blur or (self.rad.any() and other.rad.any())):  # only an exact 0 has no radius
+            return mpq(0)
         return _around(self.mid @ other.mid, blur, len(self.mid), self.exponent + other.exponent)
 
     def sum(self) -> Real:

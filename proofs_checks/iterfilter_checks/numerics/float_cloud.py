@@ -26,6 +26,15 @@ class Offsets:
         self.D, self.exponent = scaled_difference(points, self.anchor)
         self.row_norms = np.sqrt(np.einsum("ij,ij->i", self.D, self.D)) * (1 + gamma(points.shape[1] + 4)) + _FLOOR
         self.all_zero = self.exponent == 0 and not self.D.any()
+        self._latest: list[tuple[Ball, Array]] = []
+
+    def times(self, v: Ball) -> Array:
+        """D @ v. The clouds of one state all ask for the same two directions, δ and the step's."""
+        products = next((products for u, products in self._latest if u is v), None)
+        if products is None:
+            products = self.D @ v.mid
+            self._latest = [*self._latest[-1:], (v, products)]
+        return products
 
     @cached_property
     def row_products(self) -> Array:
@@ -61,15 +70,23 @@ class FloatCloud(Moments):
 
     def mean_minus(self, other: Moments | Array) -> Ball:
         if isinstance(other, np.ndarray):
+            if self.identical and np.array_equal(self.anchor, other):
+                return Ball(np.zeros(self.d), np.zeros(self.d), self.exponent)
             return Ball.difference(self.anchor, other) + self.offset
         assert isinstance(other, FloatCloud)
+        if other.identical:
+            return self.mean_minus(other.anchor)
         return (self.offset if other.offsets is self.offsets else self.mean_minus(other.anchor)) - other.offset
 
     def project(self, v: Vector) -> Ball:
         assert isinstance(v, Ball)
         blur = gamma(self.d + 2) * _norm(v.mid) + _norm(v.rad)
-        from_anchor = Ball(self.offsets.D @ v.mid, self.offsets.row_norms * blur, self.exponent + v.exponent)
-        return from_anchor[self.support] - self.offset.dot(v)
+        products = self.offsets.times(v).take(self.support)
+        return Ball(products, self._row_norms * blur, self.exponent + v.exponent) - self.offset.dot(v)
+
+    @cached_property
+    def _row_norms(self) -> Array:
+        return self.offsets.row_norms.take(self.support)
 
     def total_variance(self) -> Real:
         """Its rounding is within that of the Gram matrix."""

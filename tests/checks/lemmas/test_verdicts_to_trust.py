@@ -59,6 +59,13 @@ def test_a_run_with_an_undecided_step_is_not_ok():
     assert overall([UNMET, HOLDS]) is HOLDS
 
 
+def test_a_right_run_is_ok_where_floats_are_coarse_or_the_bound_is_zero():
+    assert check_run(Instance(2.0**52 + np.array([0, 10, 21, 9, 1000]), [4], f=2)).ok
+    X = np.full((400, 200), 0.1)
+    X[0] = 5
+    assert check_run(Instance(X, [0], sigma=0)).ok
+
+
 def test_a_doubt_about_pure_mathematics_is_none_about_the_run():
     assert Verdicts([Verdict("inv", HOLDS), Verdict("convex-hull", UNDECIDED, pure=True)]).ok
     assert not Verdicts([Verdict("convex-hull", UNDECIDED, pure=True)]).ok
