@@ -2,7 +2,7 @@
 
 import numbers
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -31,6 +31,8 @@ def as_array(X: Any, name: str) -> Array:
         raise InvalidData(f"{name} is a sparse matrix, and the filter works on dense rows: pass {name}.toarray()")
     if isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
         X = np.where(np.ma.getmaskarray(X), None, X.data)  # type: ignore[call-overload]
+    if isinstance(X, list | tuple) and X and isinstance(X[0], Iterator):  # such as each model's `parameters()`
+        raise InvalidData(f"each point of {name} is an iterator: pass [list(row) for row in {name}]")
     try:
         plain = _without_tensors(X)
         array = np.asarray(plain)
@@ -42,8 +44,9 @@ def as_array(X: Any, name: str) -> Array:
         raise InvalidData(advice)
     if array.ndim not in (1, 2):
         got = f"shape {array.shape}" if array.ndim else f"a single {type(X).__name__}"
-        flatten = f". If each {name}[i] is one point, pass [x.flatten() for x in {name}]" if array.ndim else ""
-        raise InvalidData(f"{name} must be n × d with one point a row, or a 1-D list of n numbers; got {got}{flatten}")
+        raise InvalidData(
+            f"{name} must be n × d with one point a row, or a 1-D list of n numbers; got {got}{_reshaping(X, name)}"
+        )
     if array.dtype == np.float64 and not isinstance(plain, np.ndarray) and _has_large_values(array):
         # Beside floats, large integers have just been rounded.
         return np.asarray(plain.astype(object) if hasattr(plain, "iloc") else plain, dtype=object)
@@ -58,6 +61,8 @@ def as_numbers(given: Array, name: str) -> Array:
         _require_harmless_rounding(given, given.astype(np.float64), name)
     if np.can_cast(given.dtype, np.float64):
         return given if given.dtype.kind in "fiub" else given.astype(np.float64)  # such as a bfloat16 of JAX's
+    if given.dtype.names:
+        raise InvalidData(f"{name} has named fields: pass numpy.lib.recfunctions.structured_to_unstructured({name})")
     if given.dtype.kind not in "fO":
         raise InvalidData(f"{name} holds text or dates (dtype {given.dtype}); pass only numeric columns")
     exact = _real_objects(given, name) if given.dtype == object else given
@@ -80,9 +85,10 @@ def _without_tensors(X: Any) -> Any:
     """From any device, and with or without gradients. NumPy lacks bfloat16, all of whose values float32 has."""
     if _is_tensor(X):
         return (X.float() if X.is_floating_point() and X.element_size() < 4 else X).numpy(force=True)
-    if isinstance(X, list | tuple) and any(map(_is_tensor, X)):
-        return [_without_tensors(row) for row in X]
-    return X
+    first = X
+    while isinstance(first, list | tuple) and first:
+        first = first[0]
+    return [_without_tensors(row) for row in X] if _is_tensor(first) else X
 
 
 def _layers(X: object, name: str) -> str | None:
@@ -96,6 +102,15 @@ def _layers(X: object, name: str) -> str | None:
         f"each point of {name} is split into layers; join them: "
         f"[{join}([layer.flatten() for layer in {each}]) for row in {name}]"
     )
+
+
+def _reshaping(X: Any, name: str) -> str:
+    if isinstance(X, Iterator):
+        return f": pass list({name})"
+    if not isinstance(X, list | tuple) and not getattr(X, "ndim", 0):
+        return ""
+    flat = "x.flatten()" if len(X) and hasattr(X[0], "flatten") else "np.ravel(x)"
+    return f". If each {name}[i] is one point, pass [{flat} for x in {name}]"
 
 
 def _ragged(X: object, name: str) -> str | None:
@@ -115,7 +130,9 @@ def _real_objects(given: Array, name: str) -> Array:
         if value is None or type(value).__name__ == "NAType":  # pandas.NA
             real[i, j] = np.nan
         elif not isinstance(value, REAL):
-            raise InvalidData(f"{name} has {value!r:.60} at row {i}, column {j}, which is not a real number")
+            nested = given.shape[1] == 1 and np.iterable(value) and not isinstance(value, str | bytes | Mapping)
+            cure = f". If each cell is one point, pass list({name}) from that one column" if nested else ""
+            raise InvalidData(f"{name} has {value!r:.60} at row {i}, column {j}, which is not a real number{cure}")
     return real
 
 
@@ -140,5 +157,5 @@ def _require_harmless_rounding(exact: Array, rounded: Array, name: str) -> None:
             if abs(blur) > _HARMLESS * max(abs(x - centre), Fraction(spread)):
                 raise InvalidData(
                     f"the values in column {j} of {name} differ in digits that float64 would lose; "
-                    "subtract a common offset first, such as one of the rows"
+                    "subtract a common offset first, such as one of the rows, or rescale them if they are tiny"
                 )

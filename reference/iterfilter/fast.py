@@ -31,7 +31,9 @@ def fast_loop(now: Iterate, C: Fraction, eta: Fraction) -> Iterator[Step]:
 
 def median(p: Array) -> Scalar:
     """A value with at least half of the p_i at or above it, and at least half at or below it."""
-    return np.partition(p, len(p) // 2)[len(p) // 2]
+    n = len(p)
+    split = np.partition(p, n // 2)  # several times quicker than `np.median`, which asks for three places
+    return (split[: (n + 1) // 2].max() + split[n // 2]) / 2
 
 
 def cap(w: Array, tau: Array, budget: Scalar) -> Scalar:

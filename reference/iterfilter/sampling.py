@@ -5,8 +5,8 @@ import numbers
 import sys
 from dataclasses import dataclass
 
-from . import bounds
-from .errors import InvalidParameter
+from iterfilter import bounds, validation
+from iterfilter.errors import InvalidParameter
 
 LARGEST_SIZE = 2**53
 
@@ -32,11 +32,10 @@ def true_mean_guarantee(n: int, d: int, eta: float, sigma: float, failure_probab
     for name, size in (("n", n), ("d", d)):
         if isinstance(size, bool) or not isinstance(size, numbers.Integral) or not 1 <= size <= LARGEST_SIZE:
             raise InvalidParameter(f"{name} must be a whole number from 1 to 2**53, not {size!r}")
-    eta, sigma, delta = _real("eta", eta), _real("sigma", sigma), _real("failure_probability", failure_probability)
-    if not 0 <= eta < 0.5:
-        raise InvalidParameter(f"eta must be at least 0 and below 1/2, not {eta}")
-    if not sys.float_info.min <= sigma < math.inf:
-        raise InvalidParameter(f"sigma must be positive, finite and not subnormal, not {sigma}")
+    eta, sigma = float(validation.eta(eta)), float(validation.non_negative("sigma", sigma))
+    delta = float(validation.non_negative("failure_probability", failure_probability))
+    if sigma < sys.float_info.min:
+        raise InvalidParameter(f"sigma must be positive and not subnormal, not {sigma}")
     if not 0 < delta < 1:
         raise InvalidParameter(f"failure_probability must be above 0 and below 1, not {delta}")
 
@@ -54,15 +53,6 @@ def true_mean_guarantee(n: int, d: int, eta: float, sigma: float, failure_probab
     return Guarantee(eta=best.eta, epsilon=best.epsilon, far_fraction=best.far_fraction, **lengths)
 
 
-def _real(name: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise InvalidParameter(f"{name} must be a real number, not {value!r}")
-    try:
-        return float(value)
-    except OverflowError:
-        raise InvalidParameter(f"{name} is too large for a float") from None
-
-
 def _at_unit_sigma(n: int, d: int, eta: float, ell: float, epsilon: float) -> Guarantee | None:
     def deviation(variance: float, largest: float) -> float:
         """Bernstein's bound for an average of n terms."""
@@ -74,5 +64,5 @@ def _at_unit_sigma(n: int, d: int, eta: float, ell: float, epsilon: float) -> Gu
         return None
     sigma = math.sqrt(1 + deviation(R**2, R**2))
     shift = math.sqrt(epsilon) + deviation(d, 2 * R)
-    radius = sigma * math.sqrt(bounds.error_bound_squared(eta + far_fraction)) + shift
+    radius = sigma * math.sqrt(bounds.sharp_error_bound_squared(eta + far_fraction)) + shift
     return Guarantee(eta + far_fraction, sigma, radius, epsilon, R, far_fraction, shift)

@@ -74,7 +74,7 @@ def trial(law, rng, n, d, eta, plan):
         "far draws": far.mean() / plan.far_fraction,
         "covariance": covariance_norm(originals) / plan.sigma**2,
         "shift": np.linalg.norm(mu_g - TRUE_MEAN) / plan.shift,
-        "filter": np.linalg.norm(mean - mu_g) / (plan.sigma * math.sqrt(bounds.error_bound_squared(plan.eta))),
+        "filter": np.linalg.norm(mean - mu_g) / (plan.sigma * math.sqrt(bounds.sharp_error_bound_squared(plan.eta))),
         "total": np.linalg.norm(mean - TRUE_MEAN) / plan.radius,
     }
 

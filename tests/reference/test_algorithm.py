@@ -8,19 +8,18 @@ import numpy as np
 import pytest
 
 import iterfilter
-from iterfilter import AssumptionViolated, NoMassLeft, robust_mean, steps
+from iterfilter import AssumptionViolated, NoMassLeft, bounds, definitions, robust_mean, steps
 
 
 def lecture(X, C, least_mass=0):
     """The notes, transcribed with no care for speed or range. Yields (w, λ) for each iterate."""
     w = np.full(len(X), 1 / len(X))
     while w.sum() >= least_mass:
-        mean = w @ X / w.sum()
-        values, vectors = np.linalg.eigh((X - mean).T * w @ (X - mean) / w.sum())
+        values, vectors = np.linalg.eigh(definitions.covariance(X, w))
         yield w, values[-1]
         if values[-1] <= C:
             return
-        tau = ((X - mean) @ vectors[:, -1]) ** 2
+        tau = definitions.scores(X, definitions.mean(X, w), vectors[:, -1])
         w = (1 - tau / tau[w > 0].max()) * w
 
 
@@ -89,6 +88,16 @@ def test_with_sigma_unknown_the_first_of_equal_iterates_is_returned():
     seen = []
     assert robust_mean(X, 0.375, on_step=seen.append).iterations == 0
     assert [(step.before.top_eigenvalue, step.after.top_eigenvalue) for step in seen] == [(0.75, 0.75)]
+
+
+def test_with_sigma_unknown_the_sharp_bound_can_fail():
+    X = np.repeat([[13, -5], [56, -34], [101, -12], [60, 25], [6, -20], [9, 1]], [1, 19, 21, 19, 3, 37], axis=0)
+    originals = np.vstack([X[:60], [[88, -1]] * 40])
+    sigma = math.sqrt(np.linalg.eigvalsh(np.cov(originals.T, bias=True))[-1])
+    for digits in None, 40:
+        mean = robust_mean(X, Fraction(2, 5), digits=digits).mean.astype(float)
+        assert np.linalg.norm(mean - originals.mean(axis=0)) / sigma == pytest.approx(3.740, abs=5e-4)
+    assert math.sqrt(bounds.sharp_error_bound_squared(0.4)) == pytest.approx(3.464, abs=5e-4)
 
 
 def test_an_iterate_shows_only_its_weights_and_equals_only_itself():

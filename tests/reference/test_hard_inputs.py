@@ -76,6 +76,21 @@ def test_the_mean_is_within_its_radius(name):
     assert sum((Fraction(x) - t) ** 2 for x, t in zip(result.mean, truth, strict=True)) <= Fraction(result.radius) ** 2
 
 
+@pytest.mark.parametrize(
+    "name", ["near ties until the weights underflow", "tiny σ and huge outliers", "subnormal data"]
+)
+def test_the_callers_floating_point_settings_neither_matter_nor_change(name):
+    instance, seen = INSTANCES[name], []
+    for sigma in instance.sigma, None:
+        expected = robust_mean(instance.X, instance.eta, sigma)
+        with np.errstate(all="raise"):
+            result = robust_mean(instance.X, instance.eta, sigma, on_step=lambda _: seen.append(np.geterr()["under"]))
+            for step in steps(instance.X, instance.eta, sigma):
+                assert np.isfinite([*step.after.mean, *step.before.scores(step.direction)]).all()
+        assert np.array_equal(result.mean, expected.mean)
+    assert set(seen) == {"raise"}
+
+
 def test_identical_rows_come_back_exactly():
     for x in 100, 0.1, 5e-324, MAX:
         assert robust_mean([x] * 3, 0.3, 0).mean.tolist() == [x]
@@ -128,11 +143,12 @@ def test_the_iterative_solver_has_no_fixed_start_to_hide_from():
 
 @pytest.mark.parametrize("shape", [(50, 60_000), (60_000, 50)])
 @pytest.mark.parametrize("outlier", [1e3, 1e300])
-def test_memory_stays_far_below_the_inputs(shape, outlier):
+@pytest.mark.parametrize("method", ["lecture", "fast"])
+def test_memory_stays_far_below_the_inputs(shape, outlier, method):
     X = np.random.default_rng(1).standard_normal(shape)
     X[:5] = outlier
     tracemalloc.start()
-    result = robust_mean(X, 0.1, 40)
+    result = robust_mean(X, 0.1, 40, method=method)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 3

@@ -21,7 +21,7 @@ def test_the_constants_are_the_theorems(n, d, eta, delta):
     phi = epsilon * (1 + math.sqrt(2 * r / d) + 2 * r / (3 * d))
     sigma = 2.5 * math.sqrt(1 + math.sqrt(2 * r) + 2 * r / 3)
     shift = 2.5 * math.sqrt(epsilon) * (1 + math.sqrt(2 * r) + 4 * r / (3 * math.sqrt(d)))
-    radius = sigma * math.sqrt(2 * plan.eta * (3 - 2 * plan.eta)) / (1 - 2 * plan.eta) + shift
+    radius = sigma * math.sqrt(6 * plan.eta / (1 - 2 * plan.eta)) + shift
     assert (plan.cutoff, plan.far_fraction, plan.eta, plan.sigma, plan.shift, plan.radius) == pytest.approx(
         (2.5 * math.sqrt(d / epsilon), phi, eta + phi, sigma, shift, radius), rel=1e-12
     )
@@ -36,10 +36,14 @@ def test_exact_binomial_tails_are_within_their_share(n, d, eta, delta):
     assert d * binom.sf(math.floor(n * plan.sigma**2 / plan.cutoff**2), n, plan.epsilon / d) <= delta / 3
 
 
-def test_the_radius_falls_to_E_as_n_grows():
+def test_the_radius_stays_small_near_one_half():
+    assert true_mean_guarantee(10**6, 20, 0.45, 1).radius == pytest.approx(6.36, abs=0.005)
+
+
+def test_the_radius_falls_to_the_sharp_bound_as_n_grows():
     radii = [true_mean_guarantee(10**power, 10, 0.1, 1).radius for power in range(3, 16)]
     assert radii == sorted(radii, reverse=True)
-    assert radii[-1] == pytest.approx(math.sqrt(0.2 * 2.8) / 0.8, rel=0.01)
+    assert radii[-1] == pytest.approx(math.sqrt(0.6 / 0.8), rel=0.01)
 
 
 @pytest.mark.parametrize("eta", [0, 0.05, 0.3])

@@ -1,6 +1,11 @@
+import re
+from decimal import Decimal
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 
 from iterfilter import InvalidData, InvalidParameter, TooLarge, robust_mean
 
@@ -26,6 +31,13 @@ from iterfilter import InvalidData, InvalidParameter, TooLarge, robust_mean
         ([1, 10**400], "too large for float64 at row 1"),
         (2**60 + np.arange(5), "subtract a common offset"),
         ([2**70 + 1, 2**70 + 3], "subtract a common offset"),
+        ([2**60 + 1, 2**60 + 2, 2**60 + 3, 0.5], "subtract a common offset"),
+        (pd.DataFrame({"x": [0.5, 1, 2], "time": 2**60 + np.arange(3)}), "column 1 .* subtract a common offset"),
+        (pd.Series([2**60 + 1, None, 2**60 + 2], dtype="Int64"), "subtract a common offset"),
+        ([10**20 + Fraction(k, 3) for k in range(3)], "subtract a common offset"),
+        ([Decimal("1e-400"), Decimal("2e-400")], "rescale"),
+        ([1, Decimal("1e400")], "too large for float64 at row 1"),
+        ([1, np.nan], "or pass non_finite=True"),
     ],
 )
 def test_bad_data_is_named(X, message):
@@ -48,6 +60,8 @@ def test_bad_data_is_named(X, message):
         ({"sigma": True}, "sigma must be one real number"),
         ({"threshold": -1}, "threshold must be finite"),
         ({"sigma": None, "threshold": 9}, "needs sigma"),
+        ({"method": "quick"}, "one of lecture, fast, not 'quick'"),
+        ({"non_finite": "no"}, "True or False"),
         ({"digits": 5}, "from 15 to 1000"),
         ({"digits": 50.0}, "whole number"),
     ],
@@ -67,3 +81,80 @@ def test_input_past_a_limit_is_refused(shape, digits):
 
 def test_numpy_scalars_are_parameters():
     assert robust_mean([0, 0, 9], np.float32(0.4), np.array(0), digits=np.int64(20)).iterations == 1
+
+
+POINTS = np.array([[0, 1, 2, 3], [1, 1, 2, 2], [0, 0, 3, 3], [1, 0, 3, 2], [90, 90, 90, 90]], dtype=float)
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        scipy.sparse.csr_array(POINTS),
+        POINTS.reshape(5, 2, 2),
+        POINTS.reshape(5, 2, 2).tolist(),
+        [[row[:3].reshape(3, 1), row[3:]] for row in POINTS],
+        [[row[:2], row[2:]] for row in POINTS],
+        [{"weight": row[:3], "bias": row[3:]} for row in POINTS],
+        pd.Series(list(POINTS)),
+        np.rec.fromarrays(POINTS.T),
+        iter(POINTS),
+        [iter(row) for row in POINTS],
+    ],
+    ids=lambda X: type(X).__name__,
+)
+def test_following_the_advice_gives_the_right_mean(X):
+    with pytest.raises(InvalidData) as refusal:
+        robust_mean(X, 0.2, 1)
+    code = re.search(r"(?:pass|join them:) (.*[\])])", str(refusal.value))[1]
+    converted = eval(code, {"X": X, "np": np, "numpy": __import__("numpy.lib.recfunctions")})
+    assert np.array_equal(robust_mean(converted, 0.2, 1).mean, robust_mean(POINTS, 0.2, 1).mean)
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).nmant <= 52, reason="longdouble is float64 here")
+def test_longdouble_is_rounded_only_where_that_is_harmless():
+    X = np.array([0, 0, 0, 2], np.longdouble) + 2**60 + 127
+    with pytest.raises(InvalidData, match="subtract a common offset"):
+        robust_mean(X, 0, 1)
+    assert robust_mean(X - X[0], 0, 1).mean.tolist() == [0.5]
+    assert robust_mean((X - X[0]) / 3, 0, 1).mean == pytest.approx([1 / 6])
+
+
+def test_numbers_that_float64_only_nearly_holds_are_taken():
+    assert robust_mean([Decimal("0.1")] * 4 + [Decimal("0.6")], 0, 1).mean == pytest.approx([0.2])
+    nanoseconds = 1_700_000_000 * 10**9 + 10**12 * np.arange(3) + 1
+    assert robust_mean(nanoseconds, 0, 1e12).mean == pytest.approx([nanoseconds[1]], rel=1e-15)
+
+
+class NarrowTensor:
+    """As much as is used of a PyTorch tensor of bfloat16 that tracks gradients."""
+
+    requires_grad = True
+
+    def __init__(self, values, size=2):
+        self.values, self.size, self.ndim = values, size, np.ndim(values)
+
+    def __array__(self, *_, **__):
+        raise RuntimeError("Can't call numpy() on Tensor that requires grad")
+
+    def element_size(self):
+        return self.size
+
+    def is_floating_point(self):
+        return True
+
+    def float(self):
+        return NarrowTensor(self.values, 4)
+
+    def item(self):
+        return self.values
+
+    def numpy(self, *, force=False):
+        assert force
+        assert self.size == 4, "NumPy has no bfloat16"
+        return np.float32(self.values)
+
+
+def test_tensors_are_taken_whole_or_by_rows_and_as_parameters():
+    expected = robust_mean(POINTS, 0.25, 1).mean
+    for X in NarrowTensor(POINTS), list(map(NarrowTensor, POINTS)), [list(map(NarrowTensor, row)) for row in POINTS]:
+        assert np.array_equal(robust_mean(X, NarrowTensor(0.25), NarrowTensor(1.0)).mean, expected)

@@ -20,13 +20,9 @@ class Eigenpair(NamedTuple):
     accurate: bool  # if not, the frame's scale or origin cost digits, and the caller should choose a better one
 
 
-def dense(frame: Frame, row_products: Array | None, likely_last: bool) -> Eigenpair:
+def dense(frame: Frame, row_products: Array | None = None, *, likely_last: bool) -> Eigenpair:
     """Factorise the smaller Gram matrix of the rows √(w_i/W)·(x_i − μ_w). `row_products` is DDᵀ, if it is at hand."""
-    s = np.sqrt(frame.share)
-    if row_products is None:
-        gram, offset = _weighted_gram(frame, s)
-    else:
-        gram = np.where(frame.removed | frame.removed[:, np.newaxis], 0, row_products * s * s[:, np.newaxis])
+    gram, offset = frame.gram() if row_products is None else (_weighted(row_products, frame), np.zeros(0))
     about_origin = float(gram.trace())
     if not _SAFE_RANGE[0] < about_origin < _SAFE_RANGE[1]:  # in a rescaled frame, only if Σ_w = 0
         return Eigenpair(0.0, lambda: np.eye(1, frame.X.shape[1])[0], accurate=False)
@@ -35,6 +31,7 @@ def dense(frame: Frame, row_products: Array | None, likely_last: bool) -> Eigenp
     if frame.tall:
         gram -= offset[:, np.newaxis] * offset
     else:
+        s = np.sqrt(frame.w / frame.mass)
         gram -= s[:, np.newaxis] * (s @ gram)
         gram -= (gram @ s)[:, np.newaxis] * s
 
@@ -59,17 +56,9 @@ def _from_rows(frame: Frame, s: Array, u: Array) -> Array:
     return v / math.sqrt(v @ v)
 
 
-def _weighted_gram(frame: Frame, s: Array) -> tuple[Array, Array]:
-    """With Y_i = s_i D_i: YᵀY and sᵀY for a tall frame, YYᵀ for a wide one."""
-    side = min(frame.X.shape)
-    gram, offset = np.zeros((side, side)), np.zeros(side)
-    for rows, _, Y in frame.tiles(s):
-        if frame.tall:
-            gram += Y.T @ Y
-            offset += s[rows] @ Y
-        else:
-            gram += Y @ Y.T
-    return gram, offset
+def _weighted(row_products: Array, frame: Frame) -> Array:
+    s, removed = np.sqrt(frame.w / frame.mass), frame.w == 0
+    return np.where(removed | removed[:, np.newaxis], 0, row_products * s * s[:, np.newaxis])
 
 
 def lanczos(frame: Frame, above: float, tolerance: float, seed: int) -> Eigenpair | None:
@@ -80,7 +69,7 @@ def lanczos(frame: Frame, above: float, tolerance: float, seed: int) -> Eigenpai
         for _ in range(2):  # twice is enough for orthogonality
             q = q - (basis @ q) @ basis
         q /= math.sqrt(q @ q)
-        image = frame.combine(frame.share * frame.project(q))
+        image = frame.combine(frame.w * frame.project(q)) / frame.mass
         if not abs(image).max() < _SAFE_RANGE[1]:
             return None
         basis, images = np.vstack([basis, q]), np.vstack([images, image])

@@ -2,7 +2,6 @@
 
 import sys
 import zlib
-from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property, partial
 
@@ -29,6 +28,8 @@ class Float64:
         self._X, self._large = X, X.size > TILE_ENTRIES
         self._C = C if self._large else None
         self._tolerance = _ROUGH if rough else _FINE
+        self._iterates = self._C is not None and min(X.shape) >= _ITERATE_FROM[self._tolerance]
+        self._near = float(min(16 * min(X.shape) * self._C, Fraction(_MAX))) if self._C else 0.0
 
     def points(self, X: Array) -> Array:
         return X  # tiles are cast as they are read
@@ -48,17 +49,16 @@ class Float64:
     @np.errstate(all="ignore")
     def spectrum(self, X: Array, w: Array) -> Spectrum:
         row = _heaviest_row(X, w)
-        size = float(row @ row)
-        if self._large and len(X) < X.shape[1]:
-            frame = Frame(X, w, self._fixed_origin)
-            pair = self._top_eigenpair(frame, lambda: self._row_products)
-        else:
-            frame = Frame(X, w, None if self._is_near_zero(row) else row)
-            pair = self._top_eigenpair(frame)
+        frame = Frame.of(X, w).about(self._unless_near_zero(row))
+        pair = self._iterated(frame)
+        if pair is None and self._large and not frame.tall:
+            frame = frame.about(self._fixed_origin)
+            pair = eigen.dense(frame, self._row_products, likely_last=self._iterates)
+        pair = pair or eigen.dense(frame, likely_last=self._iterates)
         if not pair.accurate:
             frame = _rescaled(frame.about(self.mean(X, w)))
-            pair = self._top_eigenpair(frame)
-        elif self._large and size < 1e4 * pair.value:  # scores cancel only the root of what a Gram product does
+            pair = self._iterated(frame) or eigen.dense(frame, likely_last=self._iterates)
+        elif self._large and row @ row < 1e4 * pair.value:  # scores cancel only the root of what a Gram product does
             frame = frame.about(None)
         return _Spectrum(self, w, frame, pair)
 
@@ -71,21 +71,20 @@ class Float64:
         exponent = (C.numerator.bit_length() - C.denominator.bit_length()) // 2 if C else -1074
         exponent = exponent if abs(exponent) > 400 else 0
         origin = self._medians if room < 0 else None if not exponent and float(row @ row) < room else row
-        p = Frame(X, np.ones(n), origin, exponent).times(v)
+        p = Frame.unweighted(X).about(origin, exponent).times(v)
         if not max(p.max(), -p.min()) < _LARGEST_PROJECTION:  # only bad rows, for which any value will do
             p = np.nan_to_num(p, nan=_MAX).clip(-_LARGEST_PROJECTION, _LARGEST_PROJECTION)
         return p, float(_times_four_to(C, -exponent) * HEADROOM)
 
-    def _is_near_zero(self, row: Array) -> bool:
+    def _unless_near_zero(self, origin: Array) -> Array | None:
         """Centring guards against cancellation, and there is little while the data lies within a few √C of 0."""
-        return self._C is not None and float(row @ row) < 16 * min(self._X.shape) * self._C
+        return None if origin @ origin < self._near else origin
 
-    def _top_eigenpair(self, frame: Frame, row_products: Callable[[], Array | None] = lambda: None) -> eigen.Eigenpair:
-        if self._C is None or min(frame.X.shape) < _ITERATE_FROM[self._tolerance]:
-            return eigen.dense(frame, row_products(), likely_last=False)
+    def _iterated(self, frame: Frame) -> eigen.Eigenpair | None:
+        if self._C is None or not self._iterates:
+            return None
         above = float(min(_times_four_to(self._C, -frame.exponent), Fraction(_MAX)))
-        found = eigen.lanczos(frame, above, self._tolerance, self._seed)
-        return found or eigen.dense(frame, row_products(), likely_last=True)
+        return eigen.lanczos(frame, above, self._tolerance, self._seed)
 
     @cached_property
     def _seed(self) -> int:
@@ -98,16 +97,14 @@ class Float64:
 
     @cached_property
     def _fixed_origin(self) -> Array | None:
-        """The median of three rows, or none if that is near 0."""
+        """The median of three rows."""
         a, b, c = self._X[[0, len(self._X) // 2, -1]].astype(np.float64, copy=False)
-        middle: Array = c.clip(np.minimum(a, b), np.maximum(a, b))
-        return None if self._is_near_zero(middle) else middle
+        return self._unless_near_zero(c.clip(np.minimum(a, b), np.maximum(a, b)))
 
     @cached_property
     def _row_products(self) -> Array:
         """DDᵀ about the fixed origin, which does not depend on the weights."""
-        n = len(self._X)
-        return sum((D @ D.T for _, _, D in Frame(self._X, np.ones(n), self._fixed_origin).tiles()), np.zeros((n, n)))
+        return Frame.unweighted(self._X).about(self._fixed_origin).row_products()
 
 
 class _Spectrum:
@@ -128,9 +125,10 @@ class _Spectrum:
 
 def _mean(X: Array, w: Array, exponent: int) -> Array:
     """A first estimate of μ_w, corrected by the mean of the differences from it."""
-    share, unit, frame = w / w.max(), 2.0**exponent, Frame(X, w)
-    total = share.sum()
-    first = frame.combine(share / unit) / total
+    share, unit = w / w.max(), 2.0**exponent
+    frame = Frame.of(X, share)
+    total = frame.mass
+    first = frame.combine(share / unit if exponent else share) / total
     origin = (first * unit).clip(-_MAX, _MAX) if exponent else first
     mean: Array = (origin / unit + frame.about(origin, exponent).combine(share) / total) * unit
     return mean
@@ -142,12 +140,12 @@ def _times_four_to(x: Fraction, exponent: int) -> Fraction:
 
 def _heaviest_row(X: Array, w: Array) -> Array:
     """A surviving row that is at most √(nλ) from μ_w, as it holds at least 1/n of the mass."""
-    row: Array = X[w.argmax()].astype(np.float64)
+    row: Array = X[(w == w.max()).argmax()].astype(np.float64)  # `w.argmax()` would copy a read-only w
     return row
 
 
 def _rescaled(unscaled: Frame) -> Frame:
     """The frame in which the largest entry of √(w_i/W)·(x_i − origin) is near 1."""
-    reach = np.minimum(unscaled.reach(), _MAX)
-    exponents = np.frexp(reach)[1] + np.frexp(np.sqrt(unscaled.share))[1]
+    reach = np.where(unscaled.w > 0, np.minimum(unscaled.reach(), _MAX), 0)
+    exponents = np.frexp(reach)[1] + np.frexp(np.sqrt(unscaled.w / unscaled.mass))[1]
     return unscaled.about(unscaled.origin, int(exponents[reach > 0].max()) if reach.any() else 0)
