@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 from gmpy2 import mpq
 from hypothesis import HealthCheck, given, settings
@@ -93,6 +94,30 @@ def test_a_distance_beyond_the_floats():
 @pytest.mark.parametrize("weights", [[0] * 4, [1, 0, 0, 0]])
 def test_light_weights_prove_nothing(weights):
     assert "prove nothing" in audit_mean([0, 1, 0, 1], 0.25, 1, 0.5, weights).notes[0]
+
+
+def test_the_slow_loop_is_run_only_if_the_fast_one_leaves_the_answer_open():
+    X, steps = np.r_[np.zeros(270), 10.0 ** np.arange(30)], []
+    assert audit_mean(X, 0.1, 1, 100, on_step=steps.append).conclusion == "refuted"
+    assert len(steps) == robust_mean(X, 0.1, 1, method="fast").iterations < robust_mean(X, 0.1, 1).iterations
+
+
+def test_rows_that_are_not_finite_are_bad_rows_whatever_their_weight():
+    X = [np.nan, np.inf, *[-1.0, 1.0] * 9]
+    with pytest.raises(InvalidData, match="non_finite=True"):
+        audit_mean(X, 0.1, 1, 0)
+    ones, mask = (audit_mean(X, 0.1, 1, 0, w, non_finite=True) for w in (np.ones(20), np.isfinite(X)))
+    assert ones == mask and ones.ok
+    assert audit_mean(X, 0.1, 1, 5, non_finite=True).conclusion == "refuted"
+
+
+def test_labels_of_pandas_are_heeded():
+    X = pd.DataFrame({"x": [0.0, 1] * 5, "y": [10.0, 11] * 5}, index=range(9, -1, -1))
+    for labels in ["y", "x"], ["Y", "X"], ["mean_y", "mean_x"]:
+        assert audit_mean(X, 0.1, 1, pd.Series([10.5, 0.5], labels), X.x < 9).ok
+    assert audit_mean(X, 0.1, 1, pd.Series([0.5, 10.5])).ok
+    with pytest.raises(InvalidData, match=r"weights\.loc"):
+        audit_mean(X, 0.1, 1, X.mean(), pd.Series(np.ones(10)))
 
 
 def test_balls_that_do_not_meet_refute_the_assumptions():

@@ -3,13 +3,14 @@
 import argparse
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from decimal import ROUND_FLOOR
 
 from iterfilter import InvalidParameter
-from iterfilter_checks.assessment.audit import Audit, Conclusion, audit_mean
+from iterfilter_checks.assessment.audit import Audit, Conclusion, audit_mean, positions_by_name
 from iterfilter_checks.cli import data
+from iterfilter_checks.files import Table
 from iterfilter_checks.files.answers import read_vector
 from iterfilter_checks.files.reading import STDIN
 
@@ -24,8 +25,12 @@ _ENDINGS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     data.add_arguments(parser)
     parser.add_argument("--sigma", type=float, required=True, help="a bound on the originals' standard deviation")
-    parser.add_argument("--mean", required=True, help="the answer: a file, or its numbers as in --mean=-1.5,2")
-    parser.add_argument("--weights", metavar="FILE", help="the answer's weights on any scale, one for each row")
+    parser.add_argument(
+        "--mean", required=True, help="the answer: a file, the output of estimate --json, or numbers: --mean=-1.5,2"
+    )
+    parser.add_argument(
+        "--weights", metavar="FILE", help="the answer's weights on any scale, or True and False, one for each row"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -33,22 +38,31 @@ def run(args: argparse.Namespace) -> int:
         raise InvalidParameter("only one of FILE, --mean and --weights can be standard input")
     table = data.read(args)
     n, d = table.values.shape
-    given = {"mean": read_vector(args.mean, d, table.columns)}
+    given = {"mean": _by_name(read_vector(args.mean, d, "mean"), table.columns)}
     if args.weights is not None:
-        given["weights"] = read_vector(args.weights, n)
+        given["weights"] = read_vector(args.weights, n, "weights")
     with data.progress("filtering", unit=" steps") as advance:
         vectors = {name: vector.values for name, vector in given.items()}
-        audit = audit_mean(table.values, args.eta, args.sigma, **vectors, on_step=lambda _: advance(1))
+        audit = audit_mean(
+            table.values, args.eta, args.sigma, **vectors, non_finite=args.non_finite, on_step=lambda _: advance(1)
+        )
 
     notes = [f"--{name}: {note}" for name, vector in given.items() for note in vector.notes]
     table = replace(table, notes=[*table.notes, *notes, *audit.notes])
     if args.json:
         found = {name: None if value == math.inf else value for name, value in asdict(audit).items()}
         top = {"format": "iterfilter-audit", "version": 1, "eta": args.eta, "sigma": args.sigma, "ok": audit.ok}
-        print(json.dumps(top | found | data.table_json(table), allow_nan=False))
+        print(json.dumps(top | found | data.table_json(table, args.non_finite), allow_nan=False))
     else:
-        print("\n".join([*data.describe(table), *_text(args, audit)]))
+        print("\n".join([*data.describe(table, args.non_finite), *_text(args, audit)]))
     return _ENDINGS[audit.conclusion][0]
+
+
+def _by_name(mean: Table, columns: Sequence[str]) -> Table:
+    order = positions_by_name(mean.labels or (), columns)
+    if order is None or order == sorted(order):
+        return mean
+    return replace(mean, values=mean.values[order], notes=[*mean.notes, "its entries were matched by name"])
 
 
 def _text(args: argparse.Namespace, audit: Audit) -> Iterator[str]:

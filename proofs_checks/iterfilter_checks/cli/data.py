@@ -11,28 +11,38 @@ from typing import Any
 from iterfilter import validation
 from iterfilter_checks.cli.numbers import fraction
 from iterfilter_checks.files import Options, Table, read_table
+from iterfilter_checks.files.table import DELIMITERS, some
 
-_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
+_SHOWN_ROWS = 50
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=".npy, CSV, TSV or spaced text, one point a row; - for stdin")
+    parser.add_argument(
+        "file", metavar="FILE", help="one point a row: text, .xlsx, .npy, .npz, .mat or Parquet; - for stdin"
+    )
     parser.add_argument("--eta", type=fraction, required=True, help="the largest fraction of corrupted rows, below 0.5")
     parser.add_argument("--json", action="store_true", help="print everything as one JSON document")
+    parser.add_argument(
+        "--non-finite", action="store_true", help="count rows with a missing, NaN or infinite cell as corrupted"
+    )
     group = parser.add_argument_group("reading FILE (needed only where a message asks)")
     group.add_argument("--columns", metavar="LIST", help="those to average, by name or position from 1: x,y or 2-5")
     group.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether the first row names them")
-    group.add_argument("--delimiter", type=_delimiter, metavar="CHAR", help="one character, tab or space")
+    group.add_argument("--header-rows", dest="header", type=_count, metavar="N", help="the first N rows name them")
+    group.add_argument("--delimiter", type=_delimiter, metavar="CHAR", help="one character, tab, space or none")
     group.add_argument("--decimal", choices=".,", metavar="MARK", help=". or , (the other may then group thousands)")
     group.add_argument("--skip", type=_count, default=0, metavar="N", help="pass over the first N lines")
     group.add_argument("--skip-footer", type=_count, metavar="N", help="pass over the last N rows")
-    group.add_argument("--encoding", default=Options.encoding, metavar="NAME", help="by default UTF-8")
+    group.add_argument("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
+    group.add_argument("--table", metavar="NAME", help="which sheet, array or packed file, if there are several")
 
 
 def _delimiter(text: str) -> str:
-    delimiter = _DELIMITERS.get(text, text)
+    delimiter = (DELIMITERS | {"\\t": "\t"}).get(text, text)
     if len(delimiter) != 1 or delimiter in '"\r\n.+-' or delimiter.isalnum():
-        raise argparse.ArgumentTypeError("must be tab, space, or one character that no number or quotation contains")
+        raise argparse.ArgumentTypeError(
+            "must be tab, space, none, or one character that no number or quotation contains"
+        )
     return delimiter
 
 
@@ -64,13 +74,22 @@ def progress(what: str, **style: Any) -> Iterator[Callable[[int], object]]:
         yield bar.update
 
 
-def describe(table: Table) -> list[str]:
+def describe(table: Table, non_finite: bool) -> list[str]:
     n, d = table.values.shape
-    return [f"Read {n:,} × {d:,} numbers (rows × columns).", *(f"  {note}" for note in table.notes)]
+    lines = [f"Read {n:,} × {d:,} numbers (rows × columns).", *(f"  {note}" for note in table.notes)]
+    if void := _non_finite_rows(table, non_finite):
+        lines.append(f"Rows counted as corrupted, for a cell that is missing or not finite: {some(void, _SHOWN_ROWS)}.")
+    return lines
 
 
-def table_json(table: Table) -> dict[str, object]:
-    return {"rows": len(table.values), "columns": table.columns, "notes": table.notes}
+def table_json(table: Table, non_finite: bool) -> dict[str, object]:
+    void = _non_finite_rows(table, non_finite)
+    return {"rows": len(table.values), "columns": table.columns, "notes": table.notes, "non_finite_rows": void}
+
+
+def _non_finite_rows(table: Table, allowed: bool) -> list[int]:
+    """Counted from 1."""
+    return [*map(int, (~validation.finite_rows(table.values)).nonzero()[0] + 1)] if allowed else []
 
 
 def bound(x: float, rounding: str = ROUND_CEILING) -> str:

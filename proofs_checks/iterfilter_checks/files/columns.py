@@ -4,15 +4,86 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
-from iterfilter.errors import InvalidParameter
-from iterfilter_checks.files.table import quote, some
+from iterfilter.errors import InvalidData, InvalidParameter
+from iterfilter_checks.files.cells import is_almost_number, is_missing, is_number, is_whole, is_word
+from iterfilter_checks.files.table import Question, quote, some
 
-_LABEL_NAME = re.compile(r"|#|id|index|row|row[._ ]?names?|unnamed: \d+(\.\d+)?", re.I)
+is_label_name = re.compile(
+    r"#|id|index|row|row[._ ]?names?|unnamed: \d+(\.\d+)?|__index_level_\d+__|.*[._ ]id|(?-i:.*[a-z](ID|Id))", re.I
+).fullmatch
+_names_a_time = re.compile(r"(.*[._ ])?(date|timestamp)", re.I).fullmatch
+_names_a_code = re.compile(r"(.*[._ ])?(class|label|cluster|category)|target|group|name|no\.?|zip|year", re.I).fullmatch
+_has_no_fraction = re.compile(r"[-+]?\d+([.,]0*)?").fullmatch
+_LABELS, _TEXT, _EMPTY, _DOUBTFUL = "it labels the rows", "it holds text", "it is empty", "?"
 
 
-def is_label_name(name: str) -> bool:
-    return bool(_LABEL_NAME.fullmatch(name))
+class Columns:
+    """From the first cells of each column: which are `used`, and which gives the rows their `label`, if any.
+
+    The `watched` were left out for holding next to nothing, so a number further down shows that to be a mistake.
+    """
+
+    def __init__(self, names: Sequence[str] | None, samples: Sequence[Sequence[str]], request: str | None) -> None:
+        self.names, self._given = distinct_names(names, len(samples)), names or ()
+        roles = {j: role for j, sample in enumerate(samples) if (role := _role(j, names, sample))}
+        self.used = [j for j in range(len(samples)) if roles.get(j, _DOUBTFUL) is _DOUBTFUL]
+        doubtful = [j for j in self.used if j in roles]
+        if request is not None:
+            self.used = choose(request, names, len(samples))
+        elif not self.used:
+            raise InvalidData("no column holds measurements. Check --delimiter, or pass --columns")
+        elif 0 < len(doubtful) < len(self.used):
+            which = some([quote(self.names[j]) for j in doubtful])
+            readings = {"average the other columns": self.without(*doubtful), f"average {which} too": self.without()}
+            raise Question(f"{which} may label the rows, and not measure anything. Choose:", readings)
+        left = sorted({*range(len(samples))} - {*self.used})
+        self.label = next((j for j in left if roles.get(j, _EMPTY) is not _EMPTY), None)
+        self.watched = [j for j in left if request is None and roles[j] is not _LABELS and len({*samples[j]}) < 5]
+        if request is None:
+            self.notes = [f"column {quote(self.names[j])} is not averaged: {roles[j]}" for j in left]
+        else:
+            self.notes = [f"columns not chosen: {some([quote(self.names[j]) for j in left])}"] if left else []
+
+    def without(self, *left: int, adding: Sequence[int] = ()) -> dict[str, str]:
+        """The option that asks for the columns in use but these."""
+        kept = sorted({*self.used, *adding} - {*left})
+        runs = ([j + 1 for _, j in run] for _, run in groupby(enumerate(kept), lambda pair: pair[1] - pair[0]))
+        spans = (f"{r[0]}-{r[-1]}" if r[1:] or str(r[0]) in self._given else str(r[0]) for r in runs)
+        return {"columns": ",".join(spans)}
+
+
+def _role(j: int, names: Sequence[str] | None, sample: Sequence[str]) -> str | None:
+    """Why column j is not averaged, or may not be; None if it is."""
+    name = names[j] if names else None
+    cells = [cell for cell in sample if not is_missing(cell)]
+    if not cells:
+        return _EMPTY
+    if names and not name and (not any(names[:j]) or counts_up(cells)):
+        return _LABELS
+    if name and is_label_name(name) and all(_has_no_fraction(cell) or not is_number(cell) for cell in cells):
+        return _LABELS
+    if not holds_numbers(cells) and 2 * sum(map(bool, map(is_almost_number, cells))) <= len(cells):
+        return _TEXT
+    coded = (name and _names_a_code(name)) or (len(cells) > 4 and counts_up(cells))
+    if (coded and all(map(_has_no_fraction, cells))) or name == "" or (name and _names_a_time(name)):
+        return _DOUBTFUL
+    return None
+
+
+def holds_numbers(cells: Sequence[str]) -> bool:
+    """Whether a column is meant to, although some cells may be bad. Among many names, one may well be 1917."""
+    distinct = set(cells)
+    numbers = sum(map(is_number, distinct))
+    return numbers > 0 and (4 * numbers >= len(distinct) or 3 * numbers >= sum(map(is_word, distinct)))
+
+
+def counts_up(cells: Sequence[str], start: int | None = None) -> bool:
+    if not cells or not is_whole(cells[0]) or len(cells[0]) > 18:
+        return False
+    numbers = enumerate(cells, int(cells[0]) if start is None else start)
+    return all(cell == str(i).zfill(len(cell)) for i, cell in numbers)
 
 
 def distinct_names(names: Sequence[str] | None, width: int) -> list[str]:

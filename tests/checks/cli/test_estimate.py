@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 import subprocess
 import sys
 from fractions import Fraction
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 
 from iterfilter import robust_mean
-from iterfilter_checks.cli import main
+from iterfilter_checks.cli import estimate, main
 from iterfilter_checks.cli.data import bound
 
 X = np.random.default_rng(0).normal(size=(60, 2))
@@ -50,6 +51,7 @@ def test_text(run, data):
     for part in repr(RESULT.mean.tolist()[0]), f"within {bound(RESULT.radius)} of", "'who' is not averaged", "p4":
         assert part in out
     assert "\x1b" not in out
+    assert repr(X.mean(axis=0).tolist()[1]) in out
     assert "within 1.25227·σ" in run("estimate", data, "--eta", 0.1)[1]
     assert "Nothing is guaranteed" in run("estimate", data, *GIVEN, "--threshold", 2)[1]
 
@@ -74,10 +76,79 @@ def command(*words, **options):
 def test_the_input_is_never_overwritten(run, data):
     before = data.read_bytes()
     (link := data.with_name("link.csv")).hardlink_to(data)
-    assert run("estimate", data, *GIVEN, "--weights", link)[0] == 2
+    assert run("estimate", data, *GIVEN, "--weights", link, "--overwrite")[0] == 2
     with data.open() as file:
         assert command("estimate", "-", *GIVEN, "--weights", data, stdin=file).returncode == 2
     assert data.read_bytes() == before
+
+
+def test_weights_replace_only_weights_unless_told(run, data):
+    (other := data.with_name("other.csv")).write_text("a,b\n1,2\n")
+    status, _, err = run("estimate", data, *GIVEN, "--weights", other)
+    assert (status, "--overwrite" in err, other.read_text()) == (2, True, "a,b\n1,2\n")
+    assert run("estimate", data, *GIVEN, "--weights", other, "--overwrite")[0] == 0
+    assert run("estimate", data, *GIVEN, "--weights", other)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "means"),
+    [
+        ("52,100\n48,250\n", [[50, 175], [50175], [50.175]]),
+        ("A;A\n1;2\n1.5;2.5\n3.5;4.5\n", [[2.5, 3.5], [2, 3]]),
+        ("s;a\nx;1,5\nTotal;2\n", [[1.5], [1.75]]),
+        ("0,1,class\n.5,1.5,3\n1.5,2.5,5\n", [[1, 2], [1, 2, 4]]),
+        ("a,b\n1,2\n3,4\n5,\n2,3\n", [[2, 3], [2.75]]),
+    ],
+)
+def test_the_flags_that_a_question_prints_can_be_pasted(run, tmp_path, text, means):
+    (path := tmp_path / "doubtful.csv").write_text(text)
+    words = ["estimate", path, "--eta", 0.25, "--sigma", 1e6, "--json"]
+    status, _, err = run(*words)
+    flags = [shlex.split(line.strip().split("  ")[0]) for line in err.splitlines()[1:]]
+    assert status == 2
+    assert [json.loads(run(*words, *more)[1])["mean"] for more in flags] == [pytest.approx(mean) for mean in means]
+
+
+def test_rows_with_a_missing_cell_count_as_corrupted(run, tmp_path):
+    holed = X.copy()
+    holed[0, 1], holed[3, 0] = np.nan, np.inf
+    np.savetxt(path := tmp_path / "holed.txt", holed)
+    document = json.loads(run("estimate", path, *GIVEN, "--non-finite", "--json")[1])
+    assert document["non_finite_rows"] == [1, 4]
+    assert document["mean"] == robust_mean(holed, 0.1, 1.2, non_finite=True).mean.tolist()
+    assert document["plain_mean"] == pytest.approx(np.delete(X, [0, 3], axis=0).mean(axis=0))
+    audit = ["audit", path, *GIVEN, "--mean={},{}".format(*document["mean"])]
+    assert "--non-finite" in run(*audit)[2]
+    status, out, _ = run(*audit, "--non-finite")
+    assert (status, "not finite: 1, 4." in out) == (0, True)
+    assert run("estimate", path, "--eta", 0.02, "--non-finite")[0] == 1
+
+
+def test_the_plain_mean_does_not_overflow(run, tmp_path):
+    np.save(path := tmp_path / "huge.npy", [sys.float_info.max] * 3)
+    assert json.loads(run("estimate", path, "--eta", 0.1, "--json")[1])["plain_mean"] == [sys.float_info.max]
+
+
+def test_a_long_run_names_the_fast_method_once(run, tmp_path, monkeypatch):
+    np.save(path := tmp_path / "ladder.npy", ladder := np.r_[np.zeros(270), 10.0 ** np.arange(30)])
+    monkeypatch.setattr(estimate, "_LONG_SECONDS", np.inf)
+    assert run("estimate", path, *GIVEN)[2] == ""
+    monkeypatch.setattr(estimate, "_LONG_SECONDS", 0)
+    assert run("estimate", path, *GIVEN)[2].count("--method fast") == 1
+    _, out, err = run("estimate", path, *GIVEN, "--method", "fast", "--json")
+    assert (json.loads(out)["weights"], err) == (robust_mean(ladder, 0.1, 1.2, method="fast").weights.tolist(), "")
+
+
+def test_audit_takes_an_estimate_a_mask_and_a_labelled_mean(run, tmp_path):
+    np.savetxt(data := tmp_path / "data.csv", X + np.array([0, 50]), delimiter=",", header="x,y")
+    (found := tmp_path / "found.json").write_text(run("estimate", data, *GIVEN, "--columns", "y,x", "--json")[1])
+    (mask := tmp_path / "mask.txt").write_text("FALSE\n" * 5 + "TRUE\n" * 55)
+    (mean := tmp_path / "mean.csv").write_text("Y,X\n50.1,0\n")
+    for given in [found, "--weights", found], [mean, "--weights", mask]:
+        status, out, _ = run("audit", data, *GIVEN, "--mean", *given)
+        assert (status, "matched by name" in out) == (0, True)
+    mean.write_text("y,z\n50.1,0\n")
+    assert "'y' where the data has 'x'" in run("audit", data, *GIVEN, "--mean", mean)[2]
 
 
 def test_pipes(data):

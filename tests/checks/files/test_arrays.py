@@ -35,7 +35,7 @@ def test_columns(path):
         (np.zeros((0, 2)), "shape"),
         (np.array(["1"]), "real numbers"),
         (X * 1j, "real numbers"),
-        (np.array([[1, np.nan]]), "row 0, column 1"),
+        (np.array([[1, np.nan]]), "(?s)row 1, column '2'.*--non-finite"),
     ],
 )
 def test_refusals(path, array, message):
