@@ -4,10 +4,12 @@ import math
 import re
 from array import array
 from collections.abc import Sequence
-from contextlib import suppress
 
+import numpy as np
 import orjson
+from fastnumbers import try_array
 
+from iterfilter.arithmetic import Array
 from iterfilter_checks.files.table import Question, quote
 
 
@@ -24,7 +26,7 @@ _PLAIN = {
     ",": str.maketrans("−dD,", "-ee.", ".'’ \xa0\u202f\u2009"),
 }
 
-is_whole = re.compile(r"[-+]?\d+").fullmatch
+is_whole = re.compile(r"\s*[-+]?\d+\s*").fullmatch
 is_missing = re.compile(
     r"|[-–—.?]+|[-+]?(nan|inf|infinity)|<?(?-i:NA|na)>?|n/a|n\.a\.|null|none|missing|#[a-z/0]+[!?]|#n/a", re.I
 ).fullmatch
@@ -47,34 +49,36 @@ def is_word(cell: str) -> bool:
 
 def decimal_mark(cells: Sequence[str], lines: Sequence[int], by_spreadsheet: bool) -> str | None:
     """The mark under which these lines' cells are numbers; None if they have no mark. Alone, 1,234 proves nothing."""
-    marked = [cell for cell in cells if ("," in cell or "." in cell) and is_number(cell)]
-    proofs = [cell for cell in marked if not (is_number(cell, ".") and is_number(cell, ","))]
-    width = len(cells) // len(lines)
-    if not marked:
-        return None
-    if proofs:
-        mark, other = (".", ",") if is_number(proofs[0], ".") else (",", ".")
-        doubtful = [cell for cell in marked if other in cell]
-        if len(proofs) > 1 or other in proofs[0] or not doubtful:  # a lone 1,5 among 1.234s may be a slip
-            return mark
-    else:
-        doubtful = [cell for cell in marked if by_spreadsheet or "," in cell]
+    width, doubtful, proofs = len(cells) // len(lines), [], []
+    for i, cell in enumerate(cells):
+        marks = [mark for mark in ".," if is_number(cell.strip(), mark)] if "," in cell or "." in cell else []
+        doubtful += [i] * (len(marks) == 2)
+        proofs += marks * (len(marks) == 1) * len(re.findall("[.,]", cell))
+        if len(proofs) > 1:  # a lone 1,5 among 1.234s may be a slip
+            return proofs[0]
+    for i in doubtful:
+        cell = cells[i].strip()
         # A program writes 1.200 only with fixed decimals, and then it does not write 950 in the same column.
-        for column in (cells[j::width] for j in range(width)):
-            doubtful += [cell for cell in column if "." in cell and cell[-1] == "0"] * any(map(is_whole, column))
-        if not doubtful:
-            return "."
-    readings = {f"it is {value(doubtful[0], mark):.15g}": {"decimal": mark} for mark in ".,"}
-    line = lines[cells.index(doubtful[0]) // width]
-    raise Question(f"line {line}: {quote(doubtful[0])} may have decimals or thousands. Choose:", readings)
+        grouped = by_spreadsheet or "," in cell or (cell[-1] == "0" and any(map(is_whole, cells[i % width :: width])))
+        if proofs[0] not in cell if proofs else grouped:
+            readings = {f"it is {value(cell, mark):.15g}": {"decimal": mark} for mark in ".,"}
+            raise Question(f"line {lines[i // width]}: {quote(cell)} may have decimals or thousands. Choose:", readings)
+    return proofs[0] if proofs else "." if doubtful else None
 
 
 def value(cell: str, mark: str) -> float:
     """Correctly rounded; NaN if it is not a number under this decimal mark."""
-    if mark == "." and "_" not in cell:
-        with suppress(ValueError):
-            return float(cell)
     return float(cell.translate(_PLAIN[mark])) if is_number(cell, mark) else math.nan
+
+
+def common_values(cells: list[str], mark: str) -> Array:
+    """As `value`, at once, but NaN for the rarer ways to write a number too."""
+    if not (text := "".join(cells)).isascii() or "\0" in text:  # fastnumbers would take ½ and ① for numbers
+        cells = [cell if cell.isascii() and "\0" not in cell else "" for cell in cells]
+    if mark == "," and cells:
+        cells = "\0".join(cells).replace(".", "?").replace(",", ".").split("\0")
+    values: Array = try_array(cells, dtype=np.float64, on_fail=np.nan)
+    return values
 
 
 def plain_values(text: str, delimiter: str, mark: str, count: int) -> "array[float] | None":

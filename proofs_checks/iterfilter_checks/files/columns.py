@@ -4,10 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, islice
 
 from iterfilter.errors import InvalidData, InvalidParameter
-from iterfilter_checks.files.cells import is_almost_number, is_missing, is_number, is_whole, is_word
+from iterfilter_checks.files.cells import is_almost_number, is_missing, is_number, is_whole
 from iterfilter_checks.files.table import Question, quote, some
 
 is_label_name = re.compile(
@@ -73,10 +73,9 @@ def _role(j: int, names: Sequence[str] | None, sample: Sequence[str]) -> str | N
 
 
 def holds_numbers(cells: Sequence[str]) -> bool:
-    """Whether a column is meant to, although some cells may be bad. Among many names, one may well be 1917."""
+    """Whether over a quarter of its different cells are numbers. Among many names, one may well be 1917."""
     distinct = set(cells)
-    numbers = sum(map(is_number, distinct))
-    return numbers > 0 and (4 * numbers >= len(distinct) or 3 * numbers >= sum(map(is_word, distinct)))
+    return any(islice((cell for cell in distinct if is_number(cell)), len(distinct) // 4, None))
 
 
 def counts_up(cells: Sequence[str], start: int | None = None) -> bool:

@@ -13,10 +13,7 @@ from dataclasses import replace
 from typing import IO, Any
 
 from iterfilter.errors import InvalidData, InvalidParameter, IterfilterError
-from iterfilter_checks.files.arrays import read_mat, read_npy, read_parquet
-from iterfilter_checks.files.sheets import read_workbook
 from iterfilter_checks.files.table import MAX_BYTES, Options, Table, chosen_table, quote, require_at_most
-from iterfilter_checks.files.text import read_text
 
 STDIN = "-"
 Progress = Callable[[int], object]
@@ -62,6 +59,8 @@ def opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
 
 
 def read_stream(source: Any, options: Options, on_progress: Progress = lambda _: None, layers: int = 0) -> Table:
+    from iterfilter_checks.files import arrays, sheets, text  # not for those who only write
+
     require_at_most(layers, _MOST_LAYERS, "layers of packing")
     on_disk = isinstance(source, io.BufferedReader) and source.seekable()
     stream: Any = source if on_disk else io.BufferedReader(_Counted(source), 2**16)
@@ -75,12 +74,12 @@ def read_stream(source: Any, options: Options, on_progress: Progress = lambda _:
             if start.startswith(b"PK"):
                 return _read_zip(whole, options, on_progress, layers)
             if start.startswith(b"\xd0"):
-                return read_workbook(whole, options, on_progress)
-            return read_parquet(whole, options) if start.startswith(b"PAR") else read_mat(whole, options)
+                return sheets.read_workbook(whole, options, on_progress)
+            return (arrays.read_parquet if start.startswith(b"PAR") else arrays.read_mat)(whole, options)
     if options.table is not None:
         raise InvalidParameter("it holds one table only, so leave out --table")
     if start.startswith(b"\x93NUMPY"):
-        return read_npy(stream, options)
+        return arrays.read_npy(stream, options)
     for signature, what in _NOT_READ.items():
         if re.match(signature, start):
             raise InvalidData(f"this is {what}")
@@ -88,12 +87,12 @@ def read_stream(source: Any, options: Options, on_progress: Progress = lambda _:
     require_at_most(os.fstat(stream.fileno()).st_size if on_disk else 0, MAX_BYTES, "bytes")
     encoding = options.encoding or json.detect_encoding(start)  # UTF-8, UTF-16 or UTF-32
     try:
-        text = io.TextIOWrapper(stream, encoding, "strict" if options.encoding else "iterfilter-cp1252")
+        lines = io.TextIOWrapper(stream, encoding, "strict" if options.encoding else "iterfilter-cp1252")
     except LookupError:
         raise InvalidParameter(f"there is no text encoding called {encoding!r}") from None
     try:
-        with text:
-            return read_text(text, options, on_progress)
+        with lines:
+            return text.read_text(lines, options, on_progress)
     except UnicodeError:
         raise InvalidData(f"this is not {encoding} text; leave out --encoding, or name another") from None
 
@@ -101,6 +100,8 @@ def read_stream(source: Any, options: Options, on_progress: Progress = lambda _:
 def _read_zip(stream: IO[bytes], options: Options, on_progress: Progress, layers: int) -> Table:
     """A workbook and an .npz are zip archives too."""
     from zipfile import ZipFile
+
+    from iterfilter_checks.files.sheets import read_workbook
 
     archive = ZipFile(stream)
     members = {m.filename.removesuffix(".npy"): m for m in archive.infolist() if m.file_size}

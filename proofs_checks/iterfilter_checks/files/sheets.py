@@ -15,8 +15,8 @@ def read_workbook(stream: IO[bytes], options: Options, on_progress: Callable[[in
     from python_calamine import CalamineWorkbook
 
     stream.seek(0)
-    book = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
-    sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    book = CalamineWorkbook.from_filelike(stream)
+    sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
     name = chosen_table([name for name, sheet in sheets.items() if sheet.start], options, "sheet")
     require_at_most(sheets[name].total_height * sheets[name].total_width, MAX_VALUES, "cells")
     text = io.StringIO()

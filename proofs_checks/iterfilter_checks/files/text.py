@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from iterfilter.errors import InvalidData
-from iterfilter_checks.files.cells import decimal_mark, is_missing, is_number, is_word, plain_values, value
+from iterfilter_checks.files.cells import common_values, decimal_mark, is_missing, is_number, plain_values, value
 from iterfilter_checks.files.columns import Columns
 from iterfilter_checks.files.footer import TAIL_LINES, footer_rows, require_no_summary, without_footer
 from iterfilter_checks.files.header import Layout
@@ -123,17 +123,13 @@ class _Body:
             self.labels += map(str.strip, flat[self.columns.label :: width])
 
         cells = flat if len(self._used) == width else [*compress(flat, cycle(self._is_used))]
-        text = ";".join(cells)
-        if self.mark is None and ("." in text or "," in text):
-            by_spreadsheet = self.records.delimiter in "\t;" + UNDIVIDED
-            self.mark = decimal_mark([*map(str.strip, cells)], lines, by_spreadsheet)
-        mark = self.mark or "."
-        values = plain_values(text, ";", mark, len(cells))
-        if values is None:
-            values = array("d", [value(cell.strip(), mark) for cell in cells])
-            for i, k in np.argwhere(~np.isfinite(np.frombuffer(values).reshape(-1, len(self._used)))).tolist():
-                self._require_missing(flat[i * width + self._used[k]].strip(), lines[i], self._used[k])
-        self.values += values
+        if self.mark is None and lines and re.search("[.,]", "".join(cells)):
+            self.mark = decimal_mark(cells, lines, by_spreadsheet=self.records.delimiter in "\t;" + UNDIVIDED)
+        values = common_values(cells, self.mark or ".")
+        for k in np.flatnonzero(~np.isfinite(values)).tolist():
+            i, j = divmod(k, len(self._used))
+            values[k] = self._rare_value(cells[k].strip(), values[k], lines[i], self._used[j])
+        self.values.frombytes(values.tobytes())
 
     def footer(self) -> list[Row]:
         more = [*islice(self._lines, TAIL_LINES)]
@@ -165,14 +161,15 @@ class _Body:
             fault = f"{quote(numbers[0].strip())} is a number in a column of text or empty cells"
             raise self._bad_cell(lines[cells.index(numbers[0])], j, fault)
 
-    def _require_missing(self, cell: str, line: int, j: int) -> None:
-        if is_word(cell):
-            raise self._bad_cell(line, j, f"{quote(cell)} is not a number")
-        if not is_missing(cell) and math.isnan(value(cell, self.mark or ".")):
-            raise self._bad_cell(line, j, f"{quote(cell)} is not a number with the decimal mark '{self.mark}'")
-        if not self.options.non_finite:
+    def _rare_value(self, cell: str, common: float, line: int, j: int) -> float:
+        found = common if is_missing(cell) else value(cell, self.mark or ".")
+        if math.isnan(found) and not is_missing(cell):
+            under = f" with the decimal mark '{self.mark}'" if is_number(cell) else ""
+            raise self._bad_cell(line, j, f"{quote(cell)} is not a number{under}")
+        if not math.isfinite(found) and not self.options.non_finite:
             fault = f"{quote(cell)} is not a finite float64" if cell else "the cell is empty"
             raise self._bad_cell(line, j, fault, {"count such rows as corrupted": {"non_finite": True}})
+        return found
 
     def _bad_cell(self, line: int, j: int, fault: str, cures: dict[str, Any] | None = None) -> Question:
         others = self.columns.without(j)
