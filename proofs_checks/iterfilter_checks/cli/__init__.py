@@ -1,6 +1,7 @@
 """The `iterfilter` command. Each subcommand is a module here with `add_arguments(parser)` and `run(args) -> int`."""
 
 import argparse
+import errno
 import importlib
 import os
 import signal
@@ -24,6 +25,7 @@ COMMANDS = {
 }
 # Unwinding on these, unlike the default action, stops workers and removes half-written files. No system has them all.
 _STOP_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")
+_BROKEN_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
 _BROKEN_PIPE_STATUS = 141  # as a shell reports SIGPIPE
 
 
@@ -61,10 +63,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parse(sys.argv[1:] if argv is None else argv)
         status: int = args.run(args)
         sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
-        return _BROKEN_PIPE_STATUS
     except (IterfilterError, OSError) as error:
+        if isinstance(error, OSError) and error.errno == _BROKEN_PIPE and error.filename is None:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+            return _BROKEN_PIPE_STATUS
         print(f"iterfilter: {error}", file=sys.stderr)
         return 1 if isinstance(error, AssumptionViolated | NoMassLeft) else 2
     except MemoryError as error:

@@ -16,7 +16,6 @@ from iterfilter_checks.oracle.candidates.family import MARK_VARIABLE
 from iterfilter_checks.oracle.candidates.loading import Parameters
 from iterfilter_checks.text import shell
 
-_COUNTABLE_SECONDS = 0.05  # the system counts processor time in ticks of 10 ms or so
 # As Python, PyTorch, C++, Octave, MATLAB, Node and R say it.
 _NO_MEMORY = re.compile(r"MemoryError|can't allocate memory|bad_alloc|[Oo]ut of memory|cannot allocate vector")
 
@@ -92,15 +91,14 @@ class Candidate(ABC):
         if reply.failed == "returns" and _NO_MEMORY.search(" ".join([*reply.exception_types, reply.message])):
             reply = dataclasses.replace(reply, failed="memory")
             self.stop()
-        seconds = usage.seconds if usage.seconds >= _COUNTABLE_SECONDS else reply.seconds
-        return dataclasses.replace(reply, seconds=seconds, peak_bytes=usage.peak_bytes)
+        return dataclasses.replace(reply, seconds=max(reply.seconds, usage.seconds), peak_bytes=usage.peak_bytes)
 
     @abstractmethod
     def _start(self) -> Child: ...
 
     @abstractmethod
     def _exchange(self, child: Child, call: Call) -> Reply:
-        """The reply's `seconds` are the best that is known of a call too short for the system to count."""
+        """The reply's `seconds` need cover only what the child's `usage` does not."""
 
 
 def ended(child: Child, ending: TimeoutError | OverMemory | Died) -> Reply:

@@ -21,6 +21,7 @@ _TAIL_BYTES = 2_000
 _PIPE_BYTES = 2**18  # larger pipes are a little faster, but Linux rations them
 _POLL_SECONDS = 0.01
 _POLLS_FOR_EACH_SEARCH = 5
+_COUNTABLE_SECONDS = 0.05  # the system counts processor time in ticks of 10 ms or so
 _DRAIN_SECONDS = 2  # for what a dead process left in its pipes
 _CLOCK_SLACK_SECONDS = 2  # some systems round the time at which a process began
 # Small matrices gain nothing from threads, which would fight the judge for the processors.
@@ -59,7 +60,8 @@ class Usage:
 
     def sample(self) -> None:
         seconds, resident = self._family.measure()
-        self.seconds = max(self.seconds, seconds - self._seconds_before)  # a member that ends may take its time along
+        if seconds - self._seconds_before >= _COUNTABLE_SECONDS:
+            self.seconds = max(self.seconds, seconds - self._seconds_before)  # a member's time can end with it
         self.peak_bytes = max(self.peak_bytes, resident - self._bytes_before)
         if resident > self._max_bytes and self._family.distinct_bytes() > self._max_bytes:
             raise OverMemory(f"used more than {self._max_bytes / 1e6:,.0f} MB of memory")

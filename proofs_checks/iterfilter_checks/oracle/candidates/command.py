@@ -65,7 +65,7 @@ class CommandCandidate(Candidate):
             if not self._has_answered:
                 self._require_hope(child, call, silence)
             raise
-        seconds = time.monotonic() - started
+        seconds = child.usage.seconds or time.monotonic() - started
         if isinstance(answer, NearMiss):
             if not self._has_answered:
                 raise CandidateError(f"the answer of {self.name!r} {answer.problem}\n{_RULE}")

@@ -8,6 +8,7 @@ import sys
 import psutil
 
 MARK_VARIABLE = "ITERFILTER_WORKER"
+_UNSEEN = (psutil.Error, OSError)  # the process has gone, or the system will not say
 
 
 class Family:
@@ -18,14 +19,14 @@ class Family:
         self._members: list[psutil.Process] = []
 
     def adopt(self, pid: int) -> None:
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(*_UNSEEN):
             self._members.append(psutil.Process(pid))
 
     def find_children(self) -> None:
         """This reads the system's whole table of processes, so it is done less often than `measure`."""
         found: list[psutil.Process] = []
         for member in self._members:
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(*_UNSEEN):
                 if member not in found and member.is_running():
                     found += [member, *(child for child in member.children(recursive=True) if child not in found)]
         self._members = found
@@ -34,7 +35,7 @@ class Family:
         """Seconds of processor time so far, and resident bytes. A page that members share is counted for each."""
         seconds, resident = 0.0, 0
         for member in self._members:
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(*_UNSEEN):
                 times = member.cpu_times()
                 seconds += times.user + times.system + times.children_user + times.children_system
                 resident += member.memory_info().rss
@@ -42,10 +43,11 @@ class Family:
 
     def distinct_bytes(self) -> int:
         """Slower than `measure`, but a forked pool is not charged again for what it shares with its parent."""
-        total = 0
-        for member in self._members:
-            with contextlib.suppress(psutil.Error):
-                total += member.memory_full_info().uss if total else member.memory_info().rss
+        _, total = self.measure()
+        for child in self._members[1:]:
+            with contextlib.suppress(*_UNSEEN):
+                memory = child.memory_full_info()
+                total -= memory.rss - memory.uss
         return total
 
     def kill(self) -> None:
@@ -53,7 +55,7 @@ class Family:
         while True:  # a member may start another while it is being killed
             self.find_children()
             for member in self._members:
-                with contextlib.suppress(psutil.Error):
+                with contextlib.suppress(*_UNSEEN):
                     member.kill()
             killed.update(self._members)
             self._members = [each for each in psutil.process_iter() if each not in killed and self._is_marked(each)]
@@ -63,7 +65,7 @@ class Family:
     def _is_marked(self, process: psutil.Process) -> bool:
         try:
             return process.create_time() >= self._since and process.environ().get(MARK_VARIABLE) == self._mark
-        except (psutil.Error, OSError):
+        except _UNSEEN:
             return False
 
 

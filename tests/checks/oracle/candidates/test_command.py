@@ -1,9 +1,10 @@
 """A program that speaks the protocol, or tries to."""
 
+import ctypes
 import json
+import sys
 from pathlib import Path
 
-import jsonschema
 import numpy as np
 import pytest
 
@@ -13,6 +14,7 @@ from iterfilter_checks.oracle.candidates.command import CommandCandidate
 from tests.checks.oracle.candidates.calls import ARGUMENTS, ask, python_program
 
 SCHEMA = Path(__file__).parents[4] / "spec/schemas/request.schema.json"
+UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.cdll.ntdll, "wine_get_version")
 RIGHT = '{"id": ID, "mean": [1, 2]}'
 
 
@@ -37,9 +39,14 @@ def test_a_request_is_strict_json_and_keeps_every_bit():
         np.array([[np.nan, np.inf, -np.inf]]),
     ):
         request = json.loads(b"".join(protocol.request(3, X, ARGUMENTS)), parse_constant=refuse)
-        jsonschema.validate(request, json.loads(SCHEMA.read_bytes()))
         assert np.array(request["X"], float).tobytes() == np.float64(X).tobytes()
     assert request == {"version": 1, "id": 3, "X": [["NaN", "Infinity", "-Infinity"]], **ARGUMENTS}
+
+
+def test_a_request_with_what_is_not_finite_follows_the_schema():
+    jsonschema = pytest.importorskip("jsonschema", exc_type=ImportError)
+    request = protocol.request(1, np.array([[np.nan, np.inf], [-np.inf, 0]]), ARGUMENTS)
+    jsonschema.validate(json.loads(b"".join(request)), json.loads(SCHEMA.read_bytes()))
 
 
 def test_what_is_not_finite_violates_finite_however_it_is_spelt(tmp_path):
@@ -87,6 +94,7 @@ def test_a_malformed_answer_is_bad_usage_at_first_and_a_violation_later(tmp_path
         assert (reply.failed, reply.cause) == ("returns", "malformed answer")
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="Wine does not tell how much processor time another process has used")
 def test_a_debugging_line_is_neither_the_answer_nor_the_cause_of_a_hang(tmp_path):
     debugging = "{'id': ID, 'mean': [0, 0]}"
     with printing(tmp_path, f"{debugging}\n{RIGHT}", debugging, then="while True: pass") as candidate:
