@@ -7,7 +7,7 @@ from iterfilter_checks.checking.comparison import Comparison
 from iterfilter_checks.checking.lemma import Place, Role, Scope, lemma
 from iterfilter_checks.checking.premises import Premise
 from iterfilter_checks.checking.quantities import Quantities
-from iterfilter_checks.model.claim import Kind
+from iterfilter_checks.model.claim import Kind, Sigma
 from iterfilter_checks.model.output import Depth
 
 ALGORITHM = Place("the algorithm", "algorithm.md")
@@ -52,6 +52,7 @@ def update_rule(s: Quantities) -> Comparison:
     Scope.RESULT,
     FINISHED,
     *given.ITERATE,
+    given.ASSUMPTION_2.unless(lambda claim: claim.sigma is not Sigma.UNKNOWN),  # only ② then links the run to C
     has_margin=True,
     steers=True,
     graded=True,

@@ -1,4 +1,4 @@
-"""The Main Lemma: weights of small variance have a mean near μ_g. Obs 2 is its form under INV."""
+"""The Main Lemma: weights of small variance have a mean near μ_g."""
 
 from collections.abc import Iterator
 
@@ -6,175 +6,214 @@ import z3
 
 from iterfilter import bounds
 
-from .kernel.facts import Deduction, Fact, Headline, use
-from .kernel.terms import Term, reals
-from .setting import INV, W, W_b, W_c, error, eta, in_box, lam, mu, mu_g, spread, t, u, variance, w, z
-from .sums import bad_points, clean_points, missing
+from .algebra import A, cauchy_schwarz, join_roots, raise_quotient, raise_roots, roots
+from .kernel.facts import Deduction, Fact, use
+from .kernel.terms import Term, i, reals
+from .setting import largest
+from .stating import from_definitions, from_lines
+from .sums import bad_points, clean_points, missing, originals, over_points, partial
+from .symbols import (
+    Moments,
+    N,
+    W,
+    W_b,
+    W_c,
+    clean,
+    distance_squared,
+    error,
+    eta,
+    farthest,
+    g,
+    in_box,
+    m_c,
+    m_c_to_mu_g,
+    m_c_to_mu_g_squared,
+    m_c_to_mu_w,
+    m_c_to_mu_w_squared,
+    mu,
+    mu_g,
+    originals_spread,
+    originals_top_variance,
+    spread,
+    t,
+    top_variance,
+    total,
+    u,
+    variance,
+    w,
+    weight,
+    x,
+    z,
+)
+from .tracing.checks import QUANTITIES
 
-root_p, root_q, gamma = reals("root_p root_q gamma")
-delta, pull, drift, kept, planted = reals("delta pull drift kept planted")
+p, q, y, kept = reals("p q y kept")
 
 
-def above_roots(p: Term, q: Term) -> Term:
-    """root_p ≥ √p and root_q ≥ √q. A bound by root_p + root_q for all such numbers is a bound by √p + √q."""
-    return z3.And(root_p >= 0, root_p**2 >= p, root_q >= 0, root_q**2 >= q)
-
-
-def within(quantity: Term, bound: Term) -> Term:
-    return z3.And(-bound <= quantity, quantity <= bound)
+def terms(w: Term) -> tuple[Term, Term]:
+    """The two numbers under the Main Lemma's roots."""
+    return bounds.main_lemma_terms(W_c(w), W_b(w), top_variance(w), variance)
 
 
 def facts() -> Iterator[Fact]:
-    # With m_c the clean mean, pull = W_c(m_c − μ_w) and drift = W_c(m_c − μ_g). kept is W_c, and planted is W_b.
-    def two_parts(delta: Term, pull: Term, drift: Term, kept: Term, planted: Term, lam: Term = lam) -> Term:
-        return z3.And(
-            delta * kept == drift - pull,
-            pull**2 <= kept * planted * lam,
-            drift**2 <= kept * (1 - kept) * variance,
-            *(kept > 0, kept <= 1, planted >= 0, lam >= 0),
-        )
+    yield from _sharp_proof()
+    yield from _lecture_proof()
+    yield from _without_labels()
 
-    C, G = clean_points(mu(w, u)), clean_points(mu_g(u))
-    ours = {"delta": error(w, u), "pull": C.m1, "drift": G.m1, "kept": W_c(w), "planted": W_b(w)}
-    parts = two_parts(delta, pull, drift, kept, planted)
-    yield Deduction("scale", given=[t >= 0, z <= lam], show=t * z <= t * lam)
+
+def _sharp_proof() -> Iterator[Fact]:
+    parts, pull, drift = [in_box(w), W_c(w) > 0], m_c(w, u) - mu(w, u), m_c(w, u) - mu_g(u)
+    within_w = {"A": clean_points(mu(w, u)), "B": bad_points(mu(w, u)), "rest": W_b(w), "t": W(w)}
     yield Deduction(
-        "error-in-two-parts",
-        given=[in_box(w), W_c(w) > 0, spread(w, u) <= lam],
-        show=two_parts(**ours),
+        "pull",
+        given=parts,
+        show=W_c(w) * pull**2 <= W_b(w) * spread(w, u),
         by=[
             "masses",
             "about-mu-w",
-            use("scale", t=W(w), z=spread(w, u)),
-            use("part-of-whole", A=C, B=bad_points(mu(w, u)), y=lam),
+            use("clean-offset", z=mu(w, u)),
+            use("part-of-whole", **within_w, z=pull, y=spread(w, u)),
+        ],
+    )
+    within_g = {"A": clean_points(mu_g(u)), "B": missing(mu_g(u)), "rest": 1 - W_c(w), "t": z3.RealVal(1)}
+    yield Deduction(
+        "drift",
+        given=parts,
+        show=W_c(w) * drift**2 <= (1 - W_c(w)) * originals_spread(u),
+        by=[
             "about-mu-g",
-            use("part-of-whole", A=G, B=missing(mu_g(u)), y=variance),
-            use("move-centre", z=mu(w, u), z2=mu_g(u)),
+            use("clean-offset", z=mu_g(u)),
+            use("part-of-whole", **within_g, z=drift, y=originals_spread(u)),
         ],
+    )
+    near_w, near_g = m_c_to_mu_w_squared(w), m_c_to_mu_g_squared(w)
+    along = m_c_to_mu_w(w)
+    yield from_definitions(
+        "main-lemma.near-mu-w",
+        "signs",
+        use("pull", u=along),
+        largest(near_w, along),
+        largest(top_variance(w), along),
+        folded=True,
+    )
+    along = m_c_to_mu_g(w)
+    yield from_definitions(
+        "main-lemma.near-mu-g",
+        "signs",
+        use("drift", u=along),
+        largest(near_g, along),
+        largest(originals_top_variance(), along),
+        folded=True,
+    )
+    along = farthest(w)
+    yield Deduction("by-way-of-m_c", show=error(w, u) ** 2 == (pull - drift) ** 2)
+    yield from_definitions(
+        "main-lemma.triangle",
+        *(largest(each, along) for each in (near_w, near_g, distance_squared(w))),
+        use("by-way-of-m_c", u=along),
+        use(
+            "roots-triangle", y=z3.substitute(pull, (u, along)), z=z3.substitute(drift, (u, along)), p=near_w, q=near_g
+        ),
+        folded=True,
+    )
+    yield from_lines("main-lemma", raise_roots((near_w, near_g), terms(w)))
+
+
+def _lecture_proof() -> Iterator[Fact]:
+    along = farthest(w)
+
+    def there(term: Term) -> Term:
+        return z3.substitute(term, (u, along))
+
+    delta, Q = error(w, along), QUANTITIES["excess_squares"]
+    R = Moments(*map(there, missing(mu_g(u))))
+    pictures = [use("about-mu-w", u=along), use("about-mu-g", u=along)]
+    first = there(total(weight(w, i) * (x(u, i) - mu_g(u))))
+    yield from_definitions(
+        "main-lemma.expand", use("offset", u=along, z=mu_g(along)), use("multiply", p=first, q=W(w) * delta, t=delta)
+    )
+    yield from_definitions(
+        "main-lemma.centred",
+        use("originals-centred", u=along),
+        use("multiply", p=there(originals(mu_g(u)).m1), q=z3.RealVal(0), t=delta),
+    )
+    bad_first = there(bad_points(mu(w, u)).m1)
+    yield from_definitions(
+        "main-lemma.split",
+        *pictures,
+        use("move-centre", u=along, z=mu(w, along), z2=mu_g(along)),
+        use("multiply", p=W_c(w) * delta, q=bad_first - R.m1, t=delta),
     )
 
-    yield Deduction(
-        "root", given=[kept > 0, z**2 <= kept * t, root_p >= 0, root_p**2 >= t / kept], show=within(z, root_p * kept)
+    # Cauchy–Schwarz between what each original lacks and its offset.
+    lack, offset = 1 / N - clean(weight(w, i)), g(u, i) - mu_g(u)
+    sums, point = Moments(Q, missing(mu_g(u)).m1, originals_spread(u)), (N * lack**2, lack * offset, 1 / N * offset**2)
+    yield Deduction("lack-and-offset", show=cauchy_schwarz(Moments(N * y**2, y * z, 1 / N * z**2)), by=["n-positive"])
+    add_point = [use("lack-and-offset", y=lack, z=offset), use("add-moments", A=tuple(map(partial, sums)), B=point)]
+    yield from over_points("lack-moments", show=cauchy_schwarz(sums), by=add_point)
+    yield Deduction("small-square", given=[y >= 0, y <= 1 / N], show=N * y**2 <= y, by=["n-positive"])
+    yield from over_points("lack-squares", given=[in_box(w)], show=total(lack) >= Q, by=[use("small-square", y=lack)])
+    yield Deduction("stretch", given=[cauchy_schwarz(A), A.m2 <= y], show=(A.m1 * z) ** 2 <= A.m0 * y * z**2)
+    yield from_definitions(
+        "main-lemma.t1",
+        *pictures,
+        "lack-squares",
+        use("lack-moments", u=along),
+        largest(originals_top_variance(), along),
+        use("stretch", A=tuple(map(there, sums)), y=variance, z=delta),
     )
-    yield Deduction("divide", given=[kept > 0, within(delta * kept, z * kept)], show=within(delta, z))
-    yield Deduction(
-        "triangle",
-        given=[parts, above_roots(*bounds.main_lemma_terms(kept, planted, lam, variance))],
-        show=within(delta, root_p + root_q),
-        by=[
-            use("root", z=pull, t=planted * lam),
-            use("root", z=drift, t=variance * (1 - kept), root_p=root_q),
-            use("divide", z=root_p + root_q),
-        ],
-    )
-    yield Headline(
-        "main-lemma",
-        given=[
-            in_box(w),
-            W_c(w) > 0,
-            spread(w, u) <= lam,
-            above_roots(*bounds.main_lemma_terms(W_c(w), W_b(w), lam, variance)),
-        ],
-        show=within(error(w, u), root_p + root_q),
-        by=["n-positive", "masses", "error-in-two-parts", use("triangle", **ours)],
-    )
-
-    # Over K_γ the worst case is W_b = η and W_c = 1 − γ − η.
-    p, q = bounds.main_lemma_terms(kept, planted, lam, variance)
-    worst_p, worst_q = bounds.k_gamma_terms(eta, gamma, lam, variance)
-    masses = [gamma + eta < 1, kept >= 1 - gamma - eta]
-    yield Deduction(
-        "lam-nonnegative", given=[in_box(w), W_c(w) > 0, spread(w, u) <= lam], show=lam >= 0, by=["error-in-two-parts"]
-    )
-    yield Deduction("worst-p", given=[*masses, planted >= 0, planted <= eta, lam >= 0], show=p <= worst_p)
-    yield Deduction("worst-q", given=masses, show=q <= worst_q, by=["variance-nonnegative"])
-    yield Headline(
-        "main-lemma.k-gamma",
-        given=[in_box(w), W(w) >= 1 - gamma, gamma + eta < 1, spread(w, u) <= lam, above_roots(worst_p, worst_q)],
-        show=within(error(w, u), root_p + root_q),
-        by=[
-            "n-positive",
-            "masses",
-            "lam-nonnegative",
-            use("worst-p", kept=W_c(w), planted=W_b(w)),
-            use("worst-q", kept=W_c(w)),
-            "main-lemma",
-        ],
+    yield from_definitions(
+        "main-lemma.t2",
+        *pictures,
+        largest(top_variance(w), along),
+        use("scale", t=W(w), p=spread(w, along), P=top_variance(w)),
+        use("stretch", A=tuple(map(there, bad_points(mu(w, u)))), y=W(w) * top_variance(w), z=delta),
     )
 
-    # Cauchy–Schwarz joins the two parts, and INV bounds W_b + (1 − W_c) by 2η.
-    yield Deduction("nonnegative-product", given=[t >= 0, z >= 0], show=t * z >= 0)
+    # t stands for ‖δ‖², and y and z for T₂ and T₁.
     yield Deduction(
-        "join-parts",
-        given=[parts],
-        show=(drift - pull) ** 2 <= kept * (planted + 1 - kept) * (lam + variance),
-        by=[
-            "variance-nonnegative",
-            use("nonnegative-product", t=kept, z=planted),
-            use("nonnegative-product", t=kept, z=1 - kept),
-            use("add-moments", A=(kept * planted, -pull, lam), B=(kept * (1 - kept), drift, variance)),
-        ],
+        "cancel-square",
+        given=[t >= 0, y >= 0, kept > 0, (kept * t) ** 2 <= y * t],
+        show=t <= y / kept**2,
     )
     yield Deduction(
-        "radius",
-        given=[delta * kept == z, z**2 <= kept * t * (lam + variance), t <= 2 * eta, kept >= 1 - 2 * eta, lam >= 0],
-        show=delta**2 <= bounds.radius_squared(eta, lam, variance),
-        by=["eta-range", "variance-nonnegative"],
-    )
-    yield Headline(
-        "safe-output",
-        given=[in_box(w), INV(w), spread(w, u) <= lam],
-        show=error(w, u) ** 2 <= bounds.radius_squared(eta, lam, variance),
+        "two-terms",
+        given=[t >= 0, p >= 0, q >= 0, kept > 0, kept * t == z + y, y**2 <= p * t, z**2 <= q * t],
+        show=t <= roots(p, q) / kept**2,
         by=[
-            "n-positive",
-            "eta-range",
-            "clean-lead",
-            "error-in-two-parts",
-            use("join-parts", **ours),
-            use("radius", delta=error(w, u), kept=W_c(w), z=G.m1 - C.m1, t=W_b(w) + 1 - W_c(w)),
+            "roots-defined",
+            "roots-scale",
+            use("roots-triangle", z=-z, p=p * t, q=q * t),
+            use("equal-squares", p=kept * t, q=z + y),
+            use("cancel-square", y=roots(p, q)),
         ],
+    )
+    yield Deduction("equal-squares", given=[p == q], show=p**2 == q**2)
+    size = distance_squared(w)
+    yield from_lines(
+        "main-lemma.combined",
+        use("scale", t=variance * size, p=Q, P=1 - W_c(w)),
+        use(
+            "two-terms",
+            t=size,
+            kept=W_c(w),
+            y=QUANTITIES["T2"],
+            z=QUANTITIES["T1"],
+            p=W_b(w) * W(w) * top_variance(w),
+            q=variance * (1 - W_c(w)),
+        ),
     )
 
-    # Weighting the two parts 1 : (1 − 2η) in Cauchy–Schwarz loses nothing at the worst W_b that INV allows.
-    lead = 1 - 2 * eta
-    yield Deduction(
-        "reweight",
-        given=[parts],
-        show=two_parts(delta, pull, drift, kept, planted / lead, lead * lam),
-        by=["eta-range"],
+
+def _without_labels() -> Iterator[Fact]:
+    lam, a = top_variance(w), 1 - 2 * eta
+    yield from_definitions("main-lemma.masses", "masses", folded=True)
+    yield from_lines("main-lemma.k-gamma", raise_roots(terms(w), bounds.k_gamma_terms(eta, 1 - W(w), lam, variance)))
+    yield from_lines("main-lemma.cauchy", join_roots(terms(w), (W_b(w), 1 - W_c(w)), (lam / W_c(w), variance / W_c(w))))
+    yield from_lines("main-lemma.radius", raise_quotient((W_b(w) + 1 - W_c(w), W_c(w)), (2 * eta, a), lam + variance))
+    yield from_lines(
+        "main-lemma.weighted", join_roots(terms(w), (W_b(w) / a, 1 - W_c(w)), (a * lam / W_c(w), variance / W_c(w)))
     )
-    yield Deduction(
-        "sharp-weights",
-        given=[kept - planted >= lead],
-        show=planted / lead + 1 - kept <= kept * 2 * eta / lead,
-        by=["eta-range"],
-    )
-    yield Deduction(
-        "sharp-radius",
-        given=[
-            delta * kept == z,
-            z**2 <= kept * t * (lead * lam + variance),
-            t <= kept * 2 * eta / lead,
-            kept > 0,
-            lam >= 0,
-        ],
-        show=delta**2 <= bounds.sharp_radius_squared(eta, lam, variance),
-        by=["eta-range", "variance-nonnegative"],
-    )
-    yield Deduction(
-        "sharp-join",
-        given=[parts, kept - planted >= lead],
-        show=delta**2 <= bounds.sharp_radius_squared(eta, lam, variance),
-        by=[
-            "reweight",
-            "sharp-weights",
-            use("join-parts", planted=planted / lead, lam=lead * lam),
-            use("sharp-radius", z=drift - pull, t=planted / lead + 1 - kept),
-        ],
-    )
-    yield Headline(
-        "main-lemma.sharp",
-        given=[in_box(w), INV(w), spread(w, u) <= lam],
-        show=error(w, u) ** 2 <= bounds.sharp_radius_squared(eta, lam, variance),
-        by=["n-positive", "eta-range", "clean-lead", "error-in-two-parts", use("sharp-join", **ours)],
+    yield from_lines(
+        "main-lemma.sharp", raise_quotient((W_b(w) / a + 1 - W_c(w), W_c(w)), (2 * eta, a), a * lam + variance)
     )

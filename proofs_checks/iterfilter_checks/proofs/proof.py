@@ -2,19 +2,44 @@
 
 from collections.abc import Iterator
 
-from . import algorithm, first_lemma, main_lemma, run, second_lemma, setting, sums, unknown_sigma
+from iterfilter_checks.lemmas import LEMMAS
+
+from . import (
+    algebra,
+    algorithm,
+    fast,
+    first_lemma,
+    kappa,
+    main_lemma,
+    observations,
+    second_lemma,
+    setting,
+    sums,
+    theorem,
+    tightness,
+    unknown_sigma,
+)
 from .example import examples
 from .kernel.checker import Ruling, check
 from .kernel.facts import Fact, Headline
 from .kernel.solver import Solver
 from .kernel.terms import ProofError
+from .stating import from_lines
+from .tracing.checks import on_symbols
 from .tracing.reference import Trace, trace
+
+NOT_SYMBOLIC = "convex-hull"  # its check builds the subsets
 
 
 def facts(traced: Trace) -> list[Fact]:
     """The assumptions and every step of the proof."""
-    chapters = (sums, first_lemma, second_lemma, main_lemma, run, unknown_sigma)
-    return [*setting.facts(), *algorithm.facts(traced), *(fact for chapter in chapters for fact in chapter.facts())]
+    sections = main_lemma, first_lemma, observations, second_lemma, theorem, unknown_sigma, tightness, kappa
+    with on_symbols():
+        found = [*setting.facts(), *algebra.facts(), *sums.facts(), *algorithm.facts(traced)]
+        found += [*(fact for section in sections for fact in section.facts()), *fast.facts(traced)]
+        # A lemma that no file here mentions must follow from its lines alone.
+        left = LEMMAS.keys() - {fact.name for fact in found} - {NOT_SYMBOLIC}
+        return found + [from_lines(id) for id in LEMMAS if id in left]
 
 
 def results() -> list[Headline]:

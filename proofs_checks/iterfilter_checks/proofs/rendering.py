@@ -4,29 +4,33 @@ import z3
 
 from .kernel.facts import Fact
 from .kernel.terms import Term, conjuncts, is_root, is_sum, opened
-from .setting import returned
+from .symbols import returned
 
-# How each symbol of setting.py is written; {0}, {1}, … are its arguments.
+# How each symbol of symbols.py is written; {0}, {1}, … are its arguments.
 _SYMBOLS = {
     "eta": "η",
     "variance": "σ²",
+    "claimed": "θ",
     "sigma_known": "σ given",
-    "threshold_given": "threshold given",
     "?w2": "w′",
-    "?lam": "λ",
-    "?gamma": "γ",
     "?u": "v",
+    "?median": "m",
     "iterate": "w[{0}]",
     "weight": "{0}_{1}",
-    "in_box": "0 ≤ {0} ≤ 1/n",
+    "x": "⟨{0}, x_{1}⟩",
+    "tau": "τ_{2}({0}, {1})",
+    "in_box": "box({0})",
     "lighter": "{0} ≤ {1}",
     "removed_clean": "c({0})",
     "removed_bad": "b({0})",
-    "top_variance": "λ({0})",
-    "distance_squared": "‖μ({0}) − μ_g‖²",
-    "error": "⟨{1}, μ({0}) − μ_g⟩",
+    "bad_mass": "(|S_bad|/n)",
     "spread": "{1}ᵀΣ({0}){1}",
-    "raised": "an error is raised",
+    "top": "v({0})",
+    "top_variance": "λ({0})",
+    "originals_top_variance": "‖Σ_g‖",
+    "clean_top_variance": "‖Σ_S‖",
+    "distance_squared": "‖μ({0}) − μ_g‖²",
+    "mu_w_to_x_S_squared": "‖μ({0}) − x̄_S‖²",
 }
 # Each operator's sign, and how tightly it binds.
 _OPERATORS = {

@@ -4,58 +4,85 @@ from collections.abc import Iterator
 
 import z3
 
-from .kernel.facts import Deduction, Fact, Headline, use
-from .kernel.terms import reals
-from .setting import INV, C_star, bad_score, clean_score, error, eta, in_box, lam, mu, mu_g, spread, u, variance, w
-from .sums import A, B, bad_points, cauchy_schwarz, clean_points, shifted
-
-delta, gap = reals("delta gap")
+from .algebra import A, shifted, y
+from .kernel.facts import Deduction, Fact, use
+from .setting import largest
+from .stating import from_definitions, from_lines
+from .sums import clean_points, originals
+from .symbols import (
+    W_c,
+    distance_squared,
+    error,
+    iterate,
+    k,
+    m_c,
+    mu,
+    mu_g,
+    originals_spread,
+    originals_top_variance,
+    top,
+    top_variance,
+    u,
+    w,
+    z,
+)
 
 
 def facts() -> Iterator[Fact]:
-    # A stands for the clean points and B for the bad ones, both centred at μ_w: A.m2 and B.m2 are the two scores.
-    # The clean variance is the same about any centre, so ② bounds it: W_c s_c² ≤ σ².
-    clean_variance_small = A.m0 * A.m2 - A.m1**2 <= A.m0 * variance
-    yield Deduction("clean-variance", given=[A.m0 >= 0, shifted(A, delta).m2 <= variance], show=clean_variance_small)
-    # The rest of the clean score comes from the pull of the bad points on μ_w, which their own score pays for.
-    clean_score_small = A.m0 * A.m2 <= A.m0 * variance + B.m0 * B.m2
-    yield Deduction(
-        "clean-score", given=[clean_variance_small, A.m1 + B.m1 == 0, cauchy_schwarz(B)], show=clean_score_small
-    )
-    # If the clean score were the larger, it would be small, because the clean mass leads by 1 − 2η.
-    yield Deduction(
-        "clean-majority",
-        given=[clean_score_small, B.m0 >= 0, B.m2 >= 0, gap > 0, A.m0 - B.m0 >= gap],
-        show=z3.Implies(A.m2 >= B.m2, A.m2 * gap <= A.m0 * variance),
-    )
-    yield Deduction(
-        "above-critical",
-        given=[
-            z3.Implies(A.m2 >= B.m2, A.m2 * (1 - 2 * eta) <= A.m0 * variance),
-            A.m0 > 0,
-            B.m0 >= 0,
-            A.m2 + B.m2 == (A.m0 + B.m0) * lam,
-            lam > C_star(),
-        ],
-        show=A.m2 < B.m2,
-        by=["eta-range", "variance-nonnegative"],
-    )
+    yield from _sharp_proof()
+    yield from _lecture_proof()
 
-    C, D = clean_points(mu(w, u)), bad_points(mu(w, u))
-    yield Headline(
-        "score-dominance",
-        given=[in_box(w), INV(w), spread(w, u) > C_star()],
-        show=clean_score(w, u) < bad_score(w, u),
+
+def _sharp_proof() -> Iterator[Fact]:
+    # A has the moments of a group about its own mean, and y is its second moment about a centre at the distance z.
+    yield Deduction("parallel-axes", given=[A.m1 == 0, y == shifted(A, z).m2], show=y == A.m2 + A.m0 * z**2)
+    scatter = clean_points(m_c(w, u))
+    yield Deduction(
+        "clean-score-about",
+        given=[W_c(w) > 0],
+        show=clean_points(z).m2 == scatter.m2 + W_c(w) * (m_c(w, u) - z) ** 2,
         by=[
-            "n-positive",
-            "eta-range",
-            "clean-lead",
-            "about-mu-w",
-            "about-mu-g",
-            use("move-centre", z=mu(w, u), z2=mu_g(u)),
-            use("clean-variance", A=C, delta=error(w, u)),
-            use("clean-score", A=C, B=D),
-            use("clean-majority", A=C, B=D, gap=1 - 2 * eta),
-            use("above-critical", A=C, B=D, lam=spread(w, u)),
+            use("clean-offset", z=m_c(w, u)),
+            use("move-centre", z=m_c(w, u), z2=z),
+            use("parallel-axes", A=scatter, y=clean_points(z).m2, z=m_c(w, u) - z),
         ],
     )
+    yield from_definitions("second-lemma.parts", use("clean-score-about", z=mu(w, u)))
+    yield from_definitions(
+        "second-lemma.scatter",
+        use("clean-score-about", z=mu_g(u)),
+        use("square", z=m_c(w, u) - mu_g(u)),
+        use("scale", t=W_c(w), p=z3.RealVal(0), P=(m_c(w, u) - mu_g(u)) ** 2),
+        "about-mu-g",
+        largest(originals_top_variance()),
+    )
+    yield from_definitions("second-lemma.gap", "pull", folded=True)
+    yield from_lines("second-lemma.half")
+    yield from_lines("score-dominance")
+
+
+def _lecture_proof() -> Iterator[Fact]:
+    now = iterate(k)
+    yield from_definitions(
+        "score-identity", use("total-score", w=now, u=top(now)), largest(top_variance(now), top(now)), folded=True
+    )
+    yield from_definitions(
+        "second-lemma.originals", use("clean-plus-missing", z=mu(w, u)), use("missing-moments", z=mu(w, u))
+    )
+    yield Deduction(
+        "originals-about",
+        show=originals(z).m2 == originals_spread(u) + (mu_g(u) - z) ** 2,
+        by=[
+            "originals-centred",
+            use("move-originals", z=mu_g(u), z2=z),
+            use("parallel-axes", A=originals(mu_g(u)), y=originals(z).m2, z=mu_g(u) - z),
+            use("multiply", p=originals(z).m0, q=z3.RealVal(1), t=(mu_g(u) - z) ** 2),
+        ],
+    )
+    yield from_definitions(
+        "second-lemma.split", use("originals-about", z=mu(w, u)), "about-mu-g", use("square", z=error(w, u))
+    )
+    yield from_definitions("second-lemma.a", largest(originals_top_variance()), folded=True)
+    yield from_definitions("second-lemma.b", largest(distance_squared(w)))
+    yield from_lines("second-lemma.closes")
+    yield from_lines("second-lemma.enough")

@@ -6,18 +6,25 @@ import z3
 
 from iterfilter import bounds
 
-from .kernel.facts import Citations, Deduction, Fact, Headline, Induction, use, when
-from .kernel.terms import Term, i, reals
-from .main_lemma import above_roots, delta, kept, root_p, root_q, within
-from .setting import (
+from .algebra import equal, kept, p, plus, q, raise_roots, rest, roots
+from .kernel.facts import Citations, Deduction, Fact, Induction, Use, use, when
+from .kernel.terms import Term, i
+from .main_lemma import terms
+from .setting import largest
+from .stating import from_definitions
+from .sums import all_points, nonnegative_group, over_points
+from .symbols import (
+    ASSUMPTION_2,
     C_star,
     T,
     W,
     accepted,
     chosen,
+    distance_squared,
     error,
     eta,
     every,
+    farthest,
     in_box,
     in_K_2eta,
     in_run,
@@ -29,10 +36,9 @@ from .setting import (
     moments,
     mu,
     raised,
+    returned,
     sigma_known,
     spread,
-    step_number,
-    t,
     top_variance,
     u,
     variance,
@@ -42,36 +48,38 @@ from .setting import (
     x,
     z,
 )
-from .sums import all_points, equal, nonnegative_group, over_points, plus
+from .tracing.checks import Promise
 
-(lost,) = reals("lost")
 unknown = z3.Not(sigma_known)
-answer_number = chosen(T)
 
 
-def rho(k: Term) -> Term:
+def variance_at(k: Term) -> Term:
     return top_variance(iterate(k))
 
 
+def in_units(pair: tuple[Term, Term]) -> tuple[Term, Term]:
+    return pair[0] * variance, pair[1] * variance
+
+
 def facts() -> Iterator[Fact]:
-    yield from _chosen_variance()
+    yield from _choice()
     yield from _later_iterates()
     yield from _bounds()
 
 
-def _chosen_variance() -> Iterator[Fact]:
-    yield Deduction("critical-nonnegative", show=C_star() >= 0, by=["eta-range", "variance-nonnegative"])
-    yield Deduction("K-has-mass", show=bounds.least_mass(eta) > 0, by=["eta-range"])
-    starts_in_K: Citations = ["run-start", use("run-in-K", k=z3.IntVal(0))]
+def _choice() -> Iterator[Fact]:
+    yield Deduction("starts-in-K", show=in_K_2eta(iterate(0)), by=["eta-range", "start-mass", "unit-mass"])
     yield Induction(
         "accepted-in-K",
         on=k,
         up_to=T,
         given=[unknown],
         show=z3.And(accepted(k) == in_K_2eta(iterate(k)), z3.Not(raised(k))),
-        base=starts_in_K,
+        base=["run-start", "starts-in-K"],
         by=["rule-unknown-sigma"],
     )
+    same = [quantity(iterate(k)) == quantity(iterate(later)) for quantity in (W, top_variance)]
+    yield Deduction("same-iterate", given=[k == later], show=z3.And(same), folded=True)
     yield Induction(
         "least-so-far",
         on=later,
@@ -81,9 +89,13 @@ def _chosen_variance() -> Iterator[Fact]:
             chosen(later) >= 0,
             chosen(later) <= later,
             in_K_2eta(iterate(chosen(later))),
-            z3.Implies(z3.And(k <= later, in_K_2eta(iterate(k))), rho(chosen(later)) <= rho(k)),
+            z3.Implies(z3.And(k <= later, in_K_2eta(iterate(k))), variance_at(chosen(later)) <= variance_at(k)),
         ),
-        base=[*starts_in_K, *(when("same-iterate", k=each, later=z3.IntVal(0)) for each in (k, chosen(0)))],
+        base=[
+            "run-start",
+            "starts-in-K",
+            *(when("same-iterate", k=each, later=z3.IntVal(0)) for each in (k, chosen(0))),
+        ],
         by=[
             use("rule-unknown-sigma", k=later),
             *(when("same-iterate", k=each, later=later + 1) for each in (k, chosen(later + 1))),
@@ -93,56 +105,42 @@ def _chosen_variance() -> Iterator[Fact]:
     yield Deduction(
         "chosen-in-K",
         given=[unknown],
-        show=z3.And(answer_number >= 0, answer_number <= T, in_K_2eta(iterate(answer_number))),
-        by=["run-start", use("least-so-far", k=T, later=T)],
-    )
-    yield Deduction(
-        "chosen-is-least",
-        given=[unknown, k >= 0, k <= T],
-        show=z3.Implies(in_K_2eta(iterate(k)), rho(answer_number) <= rho(k)),
-        by=[use("least-so-far", later=T)],
-    )
-    yield Deduction(
-        "loop-exhausted",
-        given=[unknown],
-        show=z3.Or(z3.Not(in_K_2eta(iterate(T))), rho(T) <= 0),
-        by=["run-start", use("accepted-in-K", k=T), "run-end", "threshold-used"],
+        show=z3.And(chosen(T) >= 0, chosen(T) <= T, in_box(returned), in_K_2eta(returned), W(returned) > 0),
+        by=["ranges", "run-start", use("least-so-far", k=T, later=T), use("iterates-in-box", k=chosen(T))],
     )
     # The run with the true σ stops at an iterate in K_2η, and the chosen one has no more variance than that.
+    low = top_variance(returned) <= C_star()
     yield Induction(
         "run-or-chosen-low",
         on=k,
         up_to=T,
-        given=[unknown],
-        show=z3.Or(in_run(k), rho(answer_number) <= C_star()),
-        by=[when("run-in-K"), "chosen-is-least"],
+        given=[unknown, ASSUMPTION_2],
+        show=z3.Or(in_run(k), low),
+        by=[when("run-in-K"), use("least-so-far", later=T)],
     )
+    yield Deduction("critical-nonnegative", show=C_star() >= 0, by=["ranges"])
     yield Deduction(
         "chosen-low",
-        given=[unknown],
-        show=z3.And(rho(answer_number) <= C_star(), spread(iterate(answer_number), u) <= C_star()),
+        given=[unknown, ASSUMPTION_2],
+        show=low,
         by=[
-            "chosen-in-K",
-            use("run-or-chosen-low", k=T),
+            *("run-start", "run-end", "threshold-used", "critical-nonnegative"),
+            *(use(name, k=T) for name in ("run-or-chosen-low", "accepted-in-K")),
+            use("least-so-far", k=T, later=T),
             when("run-in-K", k=T),
-            "loop-exhausted",
-            use("chosen-is-least", k=T),
-            "critical-nonnegative",
-            "K-has-mass",
-            use("top-eigenvector", w=iterate(answer_number)),
         ],
+        folded=True,
     )
 
 
 def _later_iterates() -> Iterator[Fact]:
-    # Weights only fall.
     yield Induction(
         "weights-fall",
         on=later,
         up_to=T,
         given=[k >= 0],
         show=every(z3.Implies(k <= later, weight(iterate(later), i) <= weight(iterate(k), i))),
-        by=[use("iterates-in-box", k=later), use("lecture-step", k=later), use("step-lightens", **step_number(later))],
+        by=[use("lecture-step", k=later)],
     )
     yield Deduction(
         "later-is-lighter",
@@ -158,113 +156,115 @@ def _later_iterates() -> Iterator[Fact]:
         "kept-plus-dropped", show=equal(all_points(w, z), plus(all_points(w2, z), moments(difference, x(u, i) - z)))
     )
     centre = mu(w, u)
-    part, dropped = all_points(w2, centre), moments(difference, x(u, i) - centre)
+    move, groups = mu(w2, u) - centre, {"A": all_points(w2, centre), "B": moments(difference, x(u, i) - centre)}
     yield Deduction(
         "part-near-whole",
-        given=[in_box(w2), lighter(w2, w), W(w2) > 0, spread(w, u) <= lam],
-        show=z3.And(part.m1**2 <= W(w2) * dropped.m0 * lam, W(w2) + dropped.m0 == W(w)),
+        given=[in_box(w2), lighter(w2, w), W(w2) > 0],
+        show=z3.And(W(w2) * move**2 <= (W(w) - W(w2)) * spread(w, u), W(w2) <= W(w)),
         by=[
-            use("all-moments", w=w2, z=centre),
+            *(use(name, w=w2, z=centre) for name in ("all-moments", "offset")),
             *(use(name, z=centre) for name in ("dropped-moments", "kept-plus-dropped", "offset")),
-            "score-identity",
-            use("scale", t=W(w), z=spread(w, u)),
-            use("part-of-whole", A=part, B=dropped, y=lam),
+            "variance-of-w",
+            use("part-of-whole", **groups, rest=W(w) - W(w2), t=W(w), z=move, y=spread(w, u)),
         ],
     )
-    _, q = bounds.unknown_sigma_terms(eta)
     yield Deduction(
         "small-move",
-        given=[z == kept * delta, z**2 <= kept * lost * C_star(), kept >= bounds.least_mass(eta), kept + lost <= 1],
-        show=delta**2 <= q * variance,
-        by=["eta-range", "variance-nonnegative"],
+        given=[kept * z <= rest * p, p >= 0, p <= lam, kept >= bounds.least_mass(eta), kept + rest <= 1, rest >= 0],
+        show=z <= lam * 2 * eta / (1 - 2 * eta),
+        by=["eta-range"],
     )
+    along = farthest(w2)
+    moved = z3.substitute(move, (u, along))
+    yield Deduction("by-way-of-w", show=error(w2, u) ** 2 == (error(w, u) - (centre - mu(w2, u))) ** 2)
     yield Deduction(
         "mean-moves-little",
-        given=[in_box(w), in_box(w2), lighter(w2, w), in_K_2eta(w2), spread(w, u) <= C_star()],
-        show=(mu(w2, u) - centre) ** 2 <= q * variance,
-        by=[
-            "K-has-mass",
-            "masses",
-            use("part-near-whole", lam=C_star()),
-            use("offset", w=w2, z=centre),
-            use("small-move", z=part.m1, kept=W(w2), lost=dropped.m0, delta=mu(w2, u) - centre),
+        given=[
+            *(in_box(w), distance_squared(w) <= p, top_variance(w) <= lam),
+            *(in_box(w2), lighter(w2, w), in_K_2eta(w2), lam * 2 * eta / (1 - 2 * eta) <= q),
         ],
+        show=distance_squared(w2) <= roots(p, q),
+        by=[
+            "ranges",
+            "masses",
+            *(use(name, u=along) for name in ("part-near-whole", "spread-nonnegative", "by-way-of-w")),
+            *(largest(each, along) for each in (top_variance(w), distance_squared(w), distance_squared(w2))),
+            use("small-move", kept=W(w2), rest=W(w) - W(w2), z=moved**2, p=spread(w, along)),
+            use("roots-triangle", y=error(w, along), z=mu(w, along) - mu(w2, along)),
+        ],
+        folded=True,
     )
+
+
+def scaled_roots(pair: tuple[Term, Term]) -> Citations:
+    """Cite that σ² comes out of (√(pσ²) + √(qσ²))², and that the root is real."""
+    return [use("roots-defined", p=pair[0], q=pair[1]), use("roots-scale", p=pair[0], q=pair[1], t=variance)]
+
+
+def smaller_bound(error_squared: Term) -> Use:
+    """Cite that an error within both bounds is within the smaller."""
+    first, second = roots(*bounds.unknown_sigma_terms(eta)), roots(*bounds.unknown_sigma_k_terms(eta))
+    return when("within-smaller", z=error_squared, p=first, q=second, t=variance)
 
 
 def _bounds() -> Iterator[Fact]:
-    answer = iterate(answer_number)
-    near = within(error(answer, u), root_p + root_q)
-    roots = above_roots(*(term * variance for term in bounds.unknown_sigma_terms(eta)))
+    first, second = bounds.unknown_sigma_terms(eta), bounds.unknown_sigma_k_terms(eta)
+    stop = iterate(k)
 
-    yield Deduction("square-root", given=[t >= 0, z**2 <= t**2], show=within(z, t))
-    yield Deduction(
-        "first-term",
-        show=bounds.error_bound_squared(eta) * variance <= bounds.unknown_sigma_terms(eta)[0] * variance,
-        by=["eta-range", "variance-nonnegative"],
-    )
     # Go from μ_g to the iterate at which the run with the true σ stops, and from there to the chosen one.
+    near = distance_squared(returned) <= roots(*in_units(first))
     yield Deduction(
         "via-stopping-point",
-        given=[unknown, roots, in_run(k), k <= answer_number, rho(k) <= C_star()],
+        given=[unknown, ASSUMPTION_2, in_run(k), k <= chosen(T), top_variance(stop) <= C_star()],
         show=near,
         by=[
-            "chosen-in-K",
-            "K-has-mass",
-            "run-in-K",
-            use("top-eigenvector", w=iterate(k)),
-            "theorem/along",
-            "first-term",
-            use("square-root", z=error(iterate(k), u), t=root_p),
-            "iterates-in-box",
-            use("iterates-in-box", k=answer_number),
-            use("later-is-lighter", later=answer_number),
-            use("mean-moves-little", w=iterate(k), w2=answer),
-            use("square-root", z=mu(answer, u) - mu(iterate(k), u), t=root_q),
+            *("ranges", "chosen-in-K", "run-in-K"),
+            use("safe-output", w=stop, C=C_star()),
+            use("later-is-lighter", later=chosen(T)),
+            use("first-term", z=distance_squared(stop)),
+            use("mean-moves-little", w=stop, w2=returned, lam=C_star(), p=in_units(first)[0], q=in_units(first)[1]),
         ],
+        folded=True,
+    )
+    yield Deduction(
+        "first-term",
+        given=[z <= bounds.radius_squared(eta, C_star(), variance)],
+        show=z <= in_units(first)[0],
+        by=["ranges"],
     )
     yield Induction(
         "run-or-near",
         on=k,
-        up_to=answer_number,
-        given=[unknown, roots],
+        up_to=chosen(T),
+        given=[unknown, ASSUMPTION_2],
         show=z3.Or(in_run(k), near),
         base=["chosen-in-K"],
         by=["chosen-in-K", when("via-stopping-point")],
     )
-    yield Headline(
-        "unknown-sigma",
-        given=[unknown, roots],
-        show=near,
-        by=[
-            "n-positive",
-            "chosen-in-K",
-            "K-has-mass",
-            "chosen-low",
-            use("run-or-near", k=answer_number),
-            when("via-stopping-point", k=answer_number),
-        ],
-    )
 
-    terms = [term * variance for term in bounds.unknown_sigma_k_terms(eta)]
-    worst = bounds.k_gamma_terms(eta, 2 * eta, C_star(), variance)
     yield Deduction(
-        "K-terms",
-        given=[3 * eta < 1],
-        show=z3.And(worst[0] <= terms[0], worst[1] <= terms[1]),
-        by=["eta-range", "variance-nonnegative"],
-    )
-    yield Headline(
-        "unknown-sigma-K",
-        given=[unknown, 3 * eta < 1, above_roots(*terms)],
-        show=near,
+        "near-in-K",
+        given=[ASSUMPTION_2, 3 * eta < 1, in_box(w), in_K_2eta(w), top_variance(w) <= C_star()],
+        show=z3.And(distance_squared(w) <= roots(*second) * variance, second[0] * second[1] >= 0),
         by=[
-            "n-positive",
-            "chosen-in-K",
-            "K-has-mass",
-            "chosen-low",
-            use("iterates-in-box", k=answer_number),
-            "K-terms",
-            use("main-lemma.k-gamma", w=answer, gamma=2 * eta, lam=C_star()),
+            "ranges",
+            "signs",
+            "main-lemma.masses",
+            "main-lemma",
+            raise_roots(terms(w), in_units(second)),
+            *scaled_roots(second),
         ],
+        folded=True,
+    )
+    yield from_definitions(
+        "theorem",
+        *("chosen-in-K", "chosen-low"),
+        use("run-or-near", k=chosen(T)),
+        when("via-stopping-point", k=chosen(T)),
+        *scaled_roots(first),
+        when("near-in-K", w=returned),
+        smaller_bound(distance_squared(returned)),
+        folded=True,
+        promise=Promise(sigma_known=False),
+        name="unknown-sigma",
     )

@@ -10,7 +10,7 @@ from iterfilter_checks.proofs.kernel.facts import Assumption, Deduction, Fact, H
 from iterfilter_checks.proofs.kernel.model import Model
 from iterfilter_checks.proofs.kernel.solver import Solver
 from iterfilter_checks.proofs.kernel.terms import ProofError, define, i, reals, root, sum_below, unfold
-from iterfilter_checks.proofs.setting import eta, every, is_bad, k, n
+from iterfilter_checks.proofs.symbols import eta, every, is_bad, k, n
 
 EXAMPLE = Model(
     {"n": lambda: 5, "eta": lambda: Fraction(1, 5), "is_bad": lambda i: i == 4},
@@ -33,7 +33,7 @@ UNSOUND = {
     "cycle": ([Deduction("s", show=a > 0, by=["t"]), Deduction("t", show=a > 0, by=["s"])], "cycle"),
     "cites itself": ([Deduction("s", show=a > 0, by=["s"])], "cycle"),
     "name used twice": ([Deduction("s", show=a > 0), Deduction("s", show=a == a)], "two facts"),
-    "contradictory hypotheses": ([Deduction("s", given=[a**2 < 0], show=a > 0)], "contradict"),
+    "contradictory hypotheses": ([Deduction("s", given=[a < 0, a > 1], show=a > 0)], "contradict"),
     "hypothesis against an assumption": (
         [Assumption("range", eta >= 0), Deduction("s", given=[eta < 0], show=a > 0, by=["range"])],
         "contradict",

@@ -17,6 +17,7 @@ from .terms import (
     Term,
     body_at,
     conjuncts,
+    expansion,
     i,
     is_root,
     is_sum,
@@ -102,11 +103,11 @@ class _Checker:
         elif type(fact) is Induction:
             self._induct(fact)
         elif type(fact) is Deduction:
-            self._derive(fact.given, fact.show, fact.by)
+            self._derive(fact.given, fact.show, fact.by, fact.folded)
         elif type(fact) is Headline:
-            self._derive(fact.given, fact.show, fact.by)
+            self._derive(fact.given, fact.show, fact.by, fact.folded)
             with _within("a divisor may be 0, or a root imaginary"):
-                self._derive(fact.given, _is_defined(unfold(fact.show), {}), fact.by)
+                self._derive(fact.given, _is_defined(fact.show, {}), fact.by, fact.folded)
             if not any(example.exhibits(fact) for example in self.examples):
                 raise ProofError("nothing in the examples meets its hypotheses, so it may be vacuous")
         else:
@@ -127,25 +128,22 @@ class _Checker:
             split = [(each, each.decl()(each.arg(0), index) + body_at(each.arg(0), index)) for each in longer]
             self._derive([*fact.given, index >= 0, index < fact.up_to, fact.show], z3.substitute(goal, *split), fact.by)
 
-    def _derive(self, given: Iterable[Term], goal: Term, references: Citations) -> None:
-        known = [unfold(hypothesis) for hypothesis in given]
-        goal = unfold(goal)
-        for equation in filter(z3.is_eq, known):  # equals may replace equals, even within a sum
-            if z3.is_int(equation.arg(0)):
-                goal = z3.substitute(goal, tuple(equation.children()))
+    def _derive(self, given: Iterable[Term], goal: Term, references: Citations, folded: bool = False) -> None:
+        read = (lambda term: term) if folded else unfold
+        known, goal = [read(hypothesis) for hypothesis in given], read(goal)
         if z3.is_quantifier(goal):  # to show it for every i, show it for an i about which nothing is given
             if any(mentions(term, i) for term in [*known, goal]):
                 raise ProofError("a statement about every i must not assume anything about one i")
             limit, goal = opened(goal)
             known += [i >= 0, i < limit]
         for cited in citations(references):
-            *hypotheses, conclusion = self._instantiate(cited)
-            if cited.conditional:
+            *hypotheses, conclusion = map(read, self._instantiate(cited))
+            if not self.solver.follows(known, z3.And(hypotheses), plainly=cited.conditional):
+                if not cited.conditional:
+                    raise ProofError(f"gap: the hypotheses of {cited.name} are not established")
                 conclusion = z3.Implies(z3.And(hypotheses), conclusion)
-            elif not self.solver.follows(known, z3.And(hypotheses)):
-                raise ProofError(f"gap: the hypotheses of {cited.name} are not established")
             known.append(conclusion)
-        if self.solver.follows(known, z3.BoolVal(False)):
+        if self.solver.follows(known, z3.BoolVal(False), plainly=True):
             raise ProofError("the premises contradict each other")
         if not self.solver.follows(known, goal):
             raise ProofError("gap: the conclusion does not follow from the facts cited")
@@ -155,11 +153,11 @@ class _Checker:
         if cited.name not in self.facts:
             raise ProofError(f"gap: no fact is named {cited.name}")
         fact = self.facts[cited.name]
-        statement = z3.And(*map(unfold, [*fact.hypotheses, fact.show]))
+        statement = z3.And(*fact.hypotheses, fact.show)
         pairs = []
         for name, value in cited.values:
             parts = enumerate(value) if isinstance(value, tuple) else [("", value)]
-            new = [(variable(f"{name}{suffix}", part.sort()), unfold(part)) for suffix, part in parts]
+            new = [(variable(f"{name}{suffix}", part.sort()), part) for suffix, part in parts]
             if not any(mentions(statement, replaced) for replaced, _ in new):
                 raise ProofError(f"{cited.name} has no variable {name} of that sort")
             pairs += new
@@ -169,14 +167,16 @@ class _Checker:
 def _is_defined(term: Term, seen: dict[int, tuple[Term, Term]]) -> Term:
     """The condition that no divisor in the term is 0 and no radicand negative, in the branches that count."""
     if term.get_id() not in seen:
+        if (body := expansion(term)) is not None:
+            return _is_defined(body, seen)
         parts = [body_at(term, z3.FreshInt())] if z3.is_quantifier(term) else term.children()
         needs = [_is_defined(part, seen) for part in parts]
         if z3.is_div(term):
-            needs.append(parts[1] != 0)
+            needs.append(z3.Not(parts[1] == 0))
         elif is_root(term):
             needs.append(parts[0] >= 0)
-        elif z3.is_implies(term):
-            needs[1] = z3.Implies(parts[0], needs[1])
+        elif z3.is_implies(term) or z3.is_and(term):  # a part counts only if those before it hold
+            needs[1:] = [z3.Implies(z3.And(parts[:at]), needs[at]) for at in range(1, len(parts))]
         elif z3.is_app_of(term, z3.Z3_OP_ITE):
             needs[1:] = [z3.If(parts[0], *needs[1:])]
         needs = [each for need in needs if not z3.is_true(z3.simplify(need)) for each in conjuncts(need)]

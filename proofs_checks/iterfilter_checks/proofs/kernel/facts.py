@@ -70,10 +70,14 @@ class Assumption(Fact):
 
 @dataclass(frozen=True)
 class Deduction(Fact):
-    """`show` follows from `given` and the facts in `by`. Each of those may lean on the ones before it."""
+    """`show` follows from `given` and the facts in `by`. Each of those may lean on the ones before it.
+
+    If `folded`, it follows with each named quantity taken as a bare symbol, of which only those facts are known.
+    """
 
     given: Iterable[Term] = ()
     by: Citations = ()
+    folded: bool = False
 
     @property
     def hypotheses(self) -> list[Term]:

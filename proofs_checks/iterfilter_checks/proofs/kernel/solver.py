@@ -4,12 +4,23 @@ Each sum, root, function value, quotient and `all_below` becomes one unknown. Th
 so whatever follows here does follow.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import z3
 
+from .linear import Lineariser
 from .model import OPERATIONS
 from .terms import ProofError, Term, body_at, conjuncts, i, is_root, is_sum, opened
+
+
+class _Polynomial(NamedTuple):
+    """A term in polynomial form, with the unknowns in it and, by id, what is known of those that are new."""
+
+    term: Term
+    form: Term
+    unknowns: frozenset[int]
+    known: dict[int, Term]
 
 
 class Solver:
@@ -17,80 +28,99 @@ class Solver:
 
     def __init__(self, seconds: float) -> None:
         self._milliseconds = max(1, round(1000 * seconds))
-        self._translated: dict[int, tuple[Term, Term, dict[int, Term]]] = {}
+        self._translated: dict[int, _Polynomial] = {}
         self._function_values: dict[int, tuple[Term, Term]] = {}
-        self._answers: dict[int, tuple[Term, bool]] = {}
-        # Most steps only join earlier ones, which needs no reasoning about products. Solver 2 is named because
-        # the default one starts on them in spite of `arith.nl`, and can then stall.
-        self._linear = z3.Then(z3.With("simplify", som=True), z3.With("smt", **{"arith.solver": 2, "arith.nl": False}))
+        self._roots: set[int] = set()
+        self._answers: dict[tuple[int, bool], tuple[Term, bool]] = {}
+        self._linear = Lineariser()
 
-    def follows(self, known: Sequence[Term], goal: Term) -> bool:
-        """Raises ProofError if Z3 does not decide."""
+    def follows(self, known: Sequence[Term], goal: Term, plainly: bool = False) -> bool:
+        """If `plainly`, by linear arithmetic alone. Otherwise it raises ProofError if Z3 does not decide."""
         question = z3.Implies(z3.And(known), goal)
-        if question.get_id() not in self._answers:
-            stated = {part.get_id() for part in conjuncts(question.arg(0))}
-            left = [part for part in conjuncts(goal) if part.get_id() not in stated]
-            answer = not any(self._satisfiable([*known, z3.Not(part)]) for part in left)
-            self._answers[question.get_id()] = question, answer
-        return self._answers[question.get_id()][1]
+        key = question.get_id(), plainly
+        if key not in self._answers:
+            self._answers[key] = question, self._follows(conjuncts(question.arg(0)), conjuncts(goal), plainly)
+        return self._answers[key][1]
 
-    def _satisfiable(self, formulas: Sequence[Term]) -> bool:
-        known: dict[int, Term] = {}
-        query = z3.And([self._translate(formula, known) for formula in formulas] + list(known.values()))
-        if self._ask(self._linear.solver(), query) == z3.unsat:
-            return False
-        # In a context of its own, the search does not depend on what was proved before.
-        context = z3.Context()
+    def _follows(self, known: list[Term], goals: list[Term], plainly: bool) -> bool:
+        stated = {part.get_id() for part in known}
+        left = [self._translate(z3.Not(goal)) for goal in goals if goal.get_id() not in stated]
+        premises = list(map(self._translate, known)) if left else []
+        for denial in left:
+            # Most steps only join earlier ones, which needs no reasoning about products.
+            if self._ask(z3.SimpleSolver(), map(self._linear, _query([*premises, denial]))) == z3.unsat:
+                continue
+            if plainly:
+                return False
+            # The search is steep in the number of unknowns, so try first with those of the goal, then with no roots.
+            near = [premise for premise in premises if premise.unknowns <= denial.unknowns]
+            rational = [premise for premise in premises if not premise.known.keys() & self._roots]
+            attempts = {tuple(map(id, some)): some for some in (near, rational, premises)}
+            if all(self._satisfiable([*some, denial]) for some in attempts.values()):
+                return False
+        return True
+
+    def _satisfiable(self, formulas: list[_Polynomial]) -> bool:
+        values = [
+            self._function_values[key] for each in formulas for key in each.unknowns & self._function_values.keys()
+        ]
+        context = z3.Context()  # in one of its own, the search does not depend on what was proved before
         nonlinear = z3.Tactic("qfnra-nlsat", context).solver()
-        answer = self._ask(nonlinear, z3.substitute(query, *self._function_values.values()).translate(context))
+        answer = self._ask(nonlinear, [z3.substitute(z3.And(_query(formulas)), *values).translate(context)])
         if answer == z3.unknown:
             raise ProofError(f"Z3 answered unknown ({nonlinear.reason_unknown()})")
         return bool(answer == z3.sat)
 
-    def _ask(self, solver: z3.Solver, query: Term) -> Term:
+    def _ask(self, solver: z3.Solver, query: Iterable[Term]) -> Term:
         solver.set(timeout=self._milliseconds, ctrl_c=False)
-        solver.add(query)
+        solver.add(*query)
         return solver.check()
 
-    def _translate(self, term: Term, known: dict[int, Term]) -> Term:
-        """The polynomial form of a term. What is known about its new unknowns is added to `known`."""
-        if term.get_id() not in self._translated:
-            own: dict[int, Term] = {}
-            self._translated[term.get_id()] = term, self._rewrite(term, own), own
-        _, polynomial, own = self._translated[term.get_id()]
-        known.update(own)
-        return polynomial
+    def _translate(self, term: Term) -> _Polynomial:
+        key = term.get_id()
+        if key not in self._translated:
+            self._translated[key] = self._rewrite(term)
+        return self._translated[key]
 
-    def _rewrite(self, term: Term, known: dict[int, Term]) -> Term:
-        def unknown() -> Term:
-            return z3.FreshConst(term.sort())
-
+    def _rewrite(self, term: Term) -> _Polynomial:
+        key = term.get_id()
         if z3.is_quantifier(term):
             opened(term)
-            holds = unknown()
-            known[term.get_id()] = z3.Implies(holds, self._translate(body_at(term, i), known))
-            return holds
+            at_i, holds = self._translate(body_at(term, i)), z3.FreshBool()
+            return _Polynomial(term, holds, at_i.unknowns | {key}, at_i.known | {key: z3.Implies(holds, at_i.form)})
         if is_sum(term):
-            return z3.RealVal(0) if term.arg(1).eq(z3.IntVal(0)) else unknown()
+            value = z3.RealVal(0) if term.arg(1).eq(z3.IntVal(0)) else z3.FreshReal()
+            return _Polynomial(term, value, frozenset([key]), {})
+        kind = term.decl().kind()
         if term.num_args() == 0:
-            return term
-        if term.decl().kind() == z3.Z3_OP_UNINTERPRETED and not is_root(term):
-            self._function_values[term.get_id()] = term, unknown()
-            return term
-        parts = [self._translate(part, known) for part in term.children()]
+            return _Polynomial(term, term, frozenset([key] if kind == z3.Z3_OP_UNINTERPRETED else []), {})
+
+        children = list(map(self._translate, term.children()))
+        parts = [child.form for child in children]
+        known = {each: fact for child in children for each, fact in child.known.items()}
         if is_root(term):
-            value = unknown()
-            known[term.get_id()] = z3.Implies(parts[0] >= 0, z3.And(value >= 0, value * value == parts[0]))
-            return value
-        if z3.is_div(term):  # nothing is known about a quotient by 0
-            quotient = unknown()
-            known[term.get_id()] = z3.Implies(parts[1] != 0, quotient * parts[1] == parts[0])
-            return quotient
-        if term.decl().kind() == z3.Z3_OP_POWER:  # Z3's own power is partial, and outside polynomial arithmetic
+            self._roots.add(key)
+            form = z3.FreshReal()
+            known[key] = z3.Implies(parts[0] >= 0, z3.And(form >= 0, form * form == parts[0]))
+        elif kind == z3.Z3_OP_UNINTERPRETED:
+            form = term.decl()(*parts)
+            self._function_values[key] = form, z3.FreshConst(term.sort())
+            return _Polynomial(term, form, frozenset([key]), {})
+        elif kind == z3.Z3_OP_DIV:  # nothing is known about a quotient by 0
+            form = z3.FreshReal()
+            known[key] = z3.Implies(parts[1] != 0, form * parts[1] == parts[0])
+        elif kind == z3.Z3_OP_POWER:  # Z3's own power is partial, and outside polynomial arithmetic
             base, exponent = parts
             if not (z3.is_rational_value(exponent) and exponent.is_int_value() and exponent.as_long() > 0):
                 raise ProofError("an exponent must be a positive whole number")
-            return z3.Product([base] * exponent.as_long())
-        if term.decl().kind() not in OPERATIONS:
+            form = z3.Product([base] * exponent.as_long())
+        elif kind in OPERATIONS:
+            form = term.decl()(*parts)
+        else:
             raise ProofError(f"{term.decl().name()} is not in the language of the proofs")
-        return term.decl()(*parts)
+        return _Polynomial(term, form, frozenset().union(*(child.unknowns for child in children)), known)
+
+
+def _query(formulas: list[_Polynomial]) -> list[Term]:
+    known = {key: fact for formula in formulas for key, fact in formula.known.items()}
+    return [*(formula.form for formula in formulas), *known.values()]

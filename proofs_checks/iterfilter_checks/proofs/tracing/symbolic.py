@@ -10,12 +10,10 @@ from typing import Any, Generic, TypeVar
 import z3
 
 from ..kernel.terms import ProofError, Term, i, sum_below
-from ..setting import n
+from ..symbols import d, j, j2, n, t
 
 Value = TypeVar("Value")
 
-d = z3.Int("d")
-j, j2 = z3.Ints("j j2")  # the indices of coordinates, as i is that of points
 _LIMIT = 2_000  # on branches, and on the tests within one, so that no trace runs for ever
 
 
@@ -49,7 +47,7 @@ class Symbolic:
 
     __add__, __radd__ = _entrywise(operator.add), _entrywise(lambda a, b: b + a)
     __sub__, __rsub__ = _entrywise(lambda a, b: a if b.eq(z3.RealVal(0)) else a - b), _entrywise(lambda a, b: b - a)
-    __mul__ = _entrywise(operator.mul)
+    __mul__ = _entrywise(lambda a, b: a if b.eq(z3.RealVal(1)) else a * b)
     __rmul__ = _entrywise(lambda a, b: b if b.eq(z3.RealVal(0)) else b * a)  # a tolerance of 0 leaves no trace
     __truediv__, __rtruediv__ = _entrywise(operator.truediv), _entrywise(lambda a, b: b / a)
     __pow__ = _entrywise(operator.pow)
@@ -92,17 +90,28 @@ class Symbolic:
         return Symbolic(_summed(self.term if self.mask is None else z3.If(self.mask, self.term, 0), index))
 
     def max(self) -> "Symbolic":
-        """A new symbol. The branch keeps what it is the maximum of."""
-        maxima = _branch.get().maxima
-        maxima.append(self)
-        return Symbolic(maximum(len(maxima) - 1))
+        return request("max", t, self)
+
+    def clip(self, *, max: "Symbolic") -> "Symbolic":
+        return Symbolic(capped(self.term, max.term), self.axes, self.mask)
 
     def setflags(self, *, write: bool) -> None:
         """Nothing can write to it anyway."""
 
 
-def maximum(number: int) -> Term:
-    return z3.Real(f"maximum{number}")
+def capped(value: Term, cap: Term) -> Term:
+    return z3.If(value <= cap, value, cap)
+
+
+def request(function: str, answer: Term, *arguments: Symbolic) -> Symbolic:
+    """Stand in for a function that is known by its contract alone. The branch keeps what it was asked."""
+    requests = present_branch().requests
+    requests.append((function, tuple(Symbolic(each.term, each.axes, each.mask) for each in arguments)))
+    return Symbolic(numbered(answer, len(requests) - 1))
+
+
+def numbered(answer: Term, number: int) -> Term:
+    return z3.Real(f"{answer}{number}")
 
 
 def _summed(summand: Term, index: Term) -> Term:
@@ -116,7 +125,7 @@ class Branch(Generic[Value]):
     script: list[bool]
     answers: list[tuple[Term, bool]] = field(default_factory=list)
     tests: int = 0
-    maxima: list[Symbolic] = field(default_factory=list)
+    requests: list[tuple[str, tuple[Symbolic, ...]]] = field(default_factory=list)
     value: Value = field(init=False)
 
     @property
@@ -127,9 +136,13 @@ class Branch(Generic[Value]):
 _branch: ContextVar[Branch[Any]] = ContextVar("branch")
 
 
+def present_branch() -> Branch[Any]:
+    return _branch.get()
+
+
 def decide(condition: Term) -> bool:
     """The answer that the present branch gives to a condition."""
-    branch = _branch.get()
+    branch = present_branch()
     branch.tests += 1
     if branch.tests > _LIMIT:
         raise ProofError("the code does not end")
@@ -173,5 +186,7 @@ def where(outcomes: list[tuple[list[tuple[Term, bool]], Term]]) -> Term:
             return test if z3.is_true(here) else z3.And(test, here)
     for test, here, there in ((condition, yes, no), (z3.Not(condition), no, yes)):
         if z3.is_true(here):
-            return z3.Or(test, there)
+            return z3.Implies(z3.Not(test) if test is condition else condition, there)
+    if z3.is_bool(yes):
+        return z3.And(z3.Implies(condition, yes), z3.Implies(z3.Not(condition), no))
     return z3.If(condition, yes, no)
