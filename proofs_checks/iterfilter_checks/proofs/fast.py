@@ -58,7 +58,7 @@ from .tracing.checks import Promise, is_allowed
 from .tracing.passes import FastPass
 from .tracing.reference import Trace
 from .tracing.symbolic import capped
-from .unknown_sigma import in_units, scaled_roots, smaller_bound
+from .unknown_sigma import both_bounds, in_units, scaled_roots, smaller_bound
 
 (score,) = reals("score")
 
@@ -115,7 +115,9 @@ def _median() -> Iterator[Fact]:
             show=whole.m2 <= C_star(),
             by=[
                 *(f"{side}/{part}" for part in ("far", "near", "split")),
-                *("unit-mass", "shares", largest(originals_top_variance())),
+                "unit-mass",
+                "shares",
+                largest(originals_top_variance()),
                 *(use(name, z=median) for name in ("originals-about", "originals-offset")),
                 use("cantelli", A=far, B=near, y=whole.m2, z=mu_g(u) - median),
                 use("half-less-eta", z=far.m0, p=count(beyond), q=bad_mass()),
@@ -231,7 +233,7 @@ def _same_driver(trace: Trace) -> Iterator[Fact]:
 def _unknown_sigma() -> Iterator[Fact]:
     """w starts the first stage with C < C*. The run returns it, or later weights w2 in K_2η with λ ≤ C*."""
     high, promise = bounds.STAGE_RATIO * C_star(), Promise(sigma_known=False)
-    first, second = bounds.unknown_sigma_terms(eta), bounds.unknown_sigma_k_terms(eta)
+    first, second = both_bounds()
     own = bounds.fast_unknown_sigma_terms(eta)
     start = [ASSUMPTION_2, in_box(w), INV(w), top_variance(w) <= high]
     later = [in_box(w2), lighter(w2, w), in_K_2eta(w2), top_variance(w2) <= C_star()]
@@ -260,7 +262,9 @@ def _unknown_sigma() -> Iterator[Fact]:
         given=[*start, *later],
         show=distance_squared(w2) <= roots(*own) * variance,
         by=[
-            *("ranges", "stage-start", *scaled_roots(own)),
+            "ranges",
+            "stage-start",
+            *scaled_roots(own),
             use("mean-moves-little", lam=high, p=in_units(own)[0], q=in_units(own)[1]),
         ],
         folded=True,
@@ -290,7 +294,8 @@ def _unknown_sigma() -> Iterator[Fact]:
             z3.Implies(z3.And(later), is_allowed(distance_squared(w2), promise)),
         ),
         by=[
-            *("ranges", "stage-roots", "stage-start", when("stage-end"), when("near-in-K", w=w2), *cited),
+            *("ranges", "stage-roots", "stage-start"),
+            *(when("stage-end"), when("near-in-K", w=w2), *cited),
             *(smaller_bound(distance_squared(each)) for each in (w, w2)),
         ],
         folded=True,

@@ -1,10 +1,13 @@
 """Write a statement in the lecture's symbols, straight from the term that was proved."""
 
+from collections import Counter
+from typing import NamedTuple
+
 import z3
 
 from .kernel.facts import Fact
-from .kernel.terms import Term, conjuncts, is_root, is_sum, opened
-from .symbols import returned
+from .kernel.terms import Term, body_at, conjuncts, i, is_root, is_sum, mentions, opened, root
+from .symbols import C_star, indicator, n, returned
 
 # How each symbol of symbols.py is written; {0}, {1}, … are its arguments.
 _SYMBOLS = {
@@ -47,54 +50,113 @@ _OPERATORS = {
     z3.Z3_OP_MUL: ("·", 6),
     z3.Z3_OP_DIV: ("/", 6),
 }
-_LOOSEST, _NEGATION, _QUOTIENT, _ATOM = 0, 3, 6, 8
+_LOOSEST, _NEGATION, _COMPARISON, _QUOTIENT, _ATOM = 0, 3, 4, 6, 8
+_MIRRORED = {" ≤ ": " ≥ ", " < ": " > ", " ≥ ": " ≤ ", " > ": " < ", " = ": " = "}
+_NEGATED = {z3.Z3_OP_LE: " > ", z3.Z3_OP_LT: " ≥ ", z3.Z3_OP_GE: " < ", z3.Z3_OP_GT: " ≤ ", z3.Z3_OP_EQ: " ≠ "}
+_LONG = 36  # a number that takes more characters than this, and comes twice, is given a name
 
 
-def statement(fact: Fact) -> tuple[list[str], list[str]]:
-    """The hypotheses and the parts of the conclusion."""
-    given = [part for hypothesis in fact.hypotheses for part in conjuncts(hypothesis)]
-    return list(dict.fromkeys(map(render, given))), list(map(render, conjuncts(fact.show)))
+class Statement(NamedTuple):
+    given: list[str]
+    show: list[str]
+    where: list[str]
 
 
-def render(term: Term, context: int = _LOOSEST) -> str:
-    """In brackets, if it binds less tightly than its context."""
-    text, binding = _written(term)
-    return f"({text})" if binding < context else text
+def statement(fact: Fact) -> Statement:
+    given = list({part.get_id(): part for each in fact.hypotheses for part in conjuncts(each)}.values())
+    show = conjuncts(fact.show)
+    writer = _Writer()
+    where: list[Term] = []
+    while repeated := writer.longest_repeated([*given, *show, *where]):
+        where += repeated
+        writer.names[repeated[0].get_id()] = f"Q{len(where)}"
+    meanings = [f"{writer.names[term.get_id()]} = {writer.spelt_out(term)[0]}" for term in where]
+    return Statement(list(map(writer, given)), list(map(writer, show)), meanings)
 
 
-def _written(term: Term) -> tuple[str, int]:
-    if term.eq(returned):
-        return "ŵ", _ATOM
-    if z3.is_quantifier(term):
-        limit, body = opened(term)
-        return f"for all i < {render(limit)}, {render(body)}", _LOOSEST
-    if is_sum(term):
-        index = z3.Int(term.arg(0).var_name(0))
-        summand = z3.substitute_vars(term.arg(0).body(), index)
-        return f"Σ_({render(index)} < {render(term.arg(1))}) {render(summand, _ATOM)}", _QUOTIENT - 1
-    if z3.is_int_value(term) or z3.is_rational_value(term):
-        text = term.as_string().replace("-", "−")
-        return text, _ATOM if text.isdigit() else _QUOTIENT - 1
-    if z3.is_to_real(term):
-        return _written(term.arg(0))
+class _Writer:
+    def __init__(self) -> None:
+        self._held = C_star(), returned
+        self.names = {self._held[0].get_id(): "C*", returned.get_id(): "ŵ"}
+        self._seen: list[tuple[Term, str]] = []
 
-    kind, name, parts = term.decl().kind(), term.decl().name(), term.children()
-    if kind in _OPERATORS and parts:
-        sign, binding = _OPERATORS[kind]
-        first = render(parts[0], binding + (kind in (z3.Z3_OP_IMPLIES, z3.Z3_OP_EQ)))
-        return sign.join([first, *(render(part, binding + 1) for part in parts[1:])]), binding
-    if kind == z3.Z3_OP_POWER:
-        power = render(parts[1], _ATOM)
-        return render(parts[0], _ATOM) + ("²" if power == "2" else f"^{power}"), _ATOM - 1
-    if is_root(term):
-        return f"√({render(parts[0])})", _ATOM - 1
-    if kind == z3.Z3_OP_UMINUS:
-        return f"−{render(parts[0], _ATOM)}", _QUOTIENT - 1
-    if kind == z3.Z3_OP_NOT:
-        return f"not {render(parts[0], _ATOM)}", _NEGATION
-    if kind == z3.Z3_OP_ITE:
-        return f"{render(parts[1], 1)} if {render(parts[0], 1)} else {render(parts[2], 1)}", _LOOSEST
-    arguments = list(map(render, parts))
-    if name in _SYMBOLS:
-        return _SYMBOLS[name].format(*arguments), _NEGATION if z3.is_bool(term) else _ATOM - name.endswith("squared")
-    return name.removeprefix("?") + (f"({', '.join(arguments)})" if parts else ""), _ATOM
+    def __call__(self, term: Term, context: int = _LOOSEST) -> str:
+        """In brackets, if it binds less tightly than its context."""
+        if term.get_id() in self.names:
+            return self.names[term.get_id()]
+        text, binding = self.spelt_out(term)
+        self._seen.append((term, text))
+        return f"({text})" if binding < context else text
+
+    def longest_repeated(self, terms: list[Term]) -> list[Term]:
+        self._seen = []
+        for term in terms:
+            self.spelt_out(term)
+        uses = Counter(text for _, text in self._seen)
+        repeated = [
+            (term, text) for term, text in self._seen if z3.is_real(term) and uses[text] > 1 and len(text) > _LONG
+        ]
+        closed = [pair for pair in repeated if not mentions(pair[0], i)]
+        return [max(closed, key=lambda pair: len(pair[1]))[0]] if closed else []
+
+    def spelt_out(self, term: Term) -> tuple[str, int]:
+        if z3.is_quantifier(term):
+            limit, body = opened(term)
+            return f"for all i{self._range(limit)}, {self(body)}", _LOOSEST
+        if is_sum(term):
+            summand, points = body_at(term.arg(0), i), "i" + self._range(term.arg(1))
+            if z3.is_app_of(summand, z3.Z3_OP_ITE) and summand.eq(indicator(summand.arg(0))):
+                return f"#{{{points}: {self(summand.arg(0))}}}", _ATOM
+            return f"Σ_{points} {self(summand, _QUOTIENT)}", _QUOTIENT - 1
+        if z3.is_int_value(term) or z3.is_rational_value(term):
+            text = term.as_string().replace("-", "−")
+            return text, _ATOM if text.isdigit() else _QUOTIENT - 1
+        if z3.is_to_real(term):
+            return self.spelt_out(term.arg(0))
+        return self._idiom(term) or self._application(term)
+
+    def _range(self, limit: Term) -> str:
+        return "" if limit.eq(n) else f" < {self(limit)}"
+
+    def _idiom(self, term: Term) -> tuple[str, int] | None:
+        """(√p + √q)², min and a negated comparison, each recognised by building the term again."""
+        parts = term.children()
+        if z3.is_add(term) and len(parts) == 2 and z3.is_add(parts[0]) and parts[0].num_args() == 2:
+            p, q = parts[0].children()
+            if z3.is_real(p) and parts[1].eq(2 * root(p * q)):
+                return f"(√{self(p, _ATOM)} + √{self(q, _ATOM)})²", _ATOM - 1
+        if z3.is_app_of(term, z3.Z3_OP_ITE) and z3.is_real(term) and parts[0].eq(parts[1] <= parts[2]):
+            return f"min({self(parts[1])}, {self(parts[2])})", _ATOM
+        if z3.is_not(term) and z3.is_app(parts[0]) and parts[0].decl().kind() in _NEGATED:
+            return self._comparison(_NEGATED[parts[0].decl().kind()], *parts[0].children())
+        return None
+
+    def _comparison(self, sign: str, left: Term, right: Term) -> tuple[str, int]:
+        if z3.is_rational_value(left) and sign in _MIRRORED:  # Z3 tends to put a number first
+            sign, left, right = _MIRRORED[sign], right, left
+        return self(left, _COMPARISON + 1) + sign + self(right, _COMPARISON + 1), _COMPARISON
+
+    def _application(self, term: Term) -> tuple[str, int]:
+        kind, name, parts = term.decl().kind(), term.decl().name(), term.children()
+        if kind in _OPERATORS and parts:
+            sign, binding = _OPERATORS[kind]
+            if binding == _COMPARISON:
+                return self._comparison(sign, *parts)
+            first = self(parts[0], binding + (kind == z3.Z3_OP_IMPLIES))
+            return sign.join([first, *(self(part, binding + 1) for part in parts[1:])]), binding
+        if kind == z3.Z3_OP_POWER:
+            power = self(parts[1], _ATOM)
+            return self(parts[0], _ATOM) + ("²" if power == "2" else f"^{power}"), _ATOM - 1
+        if is_root(term):
+            return f"√{self(parts[0], _ATOM)}", _ATOM - 1
+        if kind == z3.Z3_OP_UMINUS:
+            return f"−{self(parts[0], _ATOM)}", _QUOTIENT - 1
+        if kind == z3.Z3_OP_NOT:
+            return f"not {self(parts[0], _ATOM)}", _NEGATION
+        if kind == z3.Z3_OP_ITE:
+            return f"{self(parts[1], 1)} if {self(parts[0], 1)} else {self(parts[2], 1)}", _LOOSEST
+        arguments = list(map(self, parts))
+        if name not in _SYMBOLS:
+            return name.removeprefix("?") + (f"({', '.join(arguments)})" if parts else ""), _ATOM
+        text = _SYMBOLS[name].format(*arguments)
+        return text, _NEGATION if z3.is_bool(term) else _ATOM - text.endswith("²")

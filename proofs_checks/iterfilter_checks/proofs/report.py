@@ -4,15 +4,17 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
+from iterfilter_checks.lemmas import IN_THE_NOTES_ORDER
+
 from . import proof
-from .kernel.checker import Standing
+from .kernel.checker import Ruling, Standing
 from .kernel.facts import Fact, Headline
 from .kernel.solver import Solver
 from .kernel.terms import ProofError
 from .rendering import statement
 
 VERSION = 1
-_WIDTH = 100
+_WIDTH = 110
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Report:
 
 def with_z3(seconds: float) -> Report:
     try:
-        rulings = list(proof.prove(Solver(seconds)))
+        rulings = sorted(proof.prove(Solver(seconds)), key=_place)
     except ProofError as error:
         return Report(False, f"NOT PROVED: {error}", {"failure": str(error), "facts": []})
 
@@ -54,13 +56,28 @@ def with_z3(seconds: float) -> Report:
     return Report(not unproved, "\n".join(lines), {"facts": facts})
 
 
+def _place(ruling: Ruling) -> int:
+    """Results come in the order of the notes, and those beyond the checks last."""
+    ids = [lemma.id for lemma in IN_THE_NOTES_ORDER]
+    return ids.index(ruling.fact.name) if ruling.fact.name in ids else len(ids)
+
+
+def _clauses(fact: Fact) -> list[tuple[str, str]]:
+    given, show, where = statement(fact)
+    return (
+        [("if", ";  ".join(given))] * bool(given)
+        + [("then", each) for each in show]
+        + [("where", each) for each in where]
+    )
+
+
 def _claim(fact: Fact) -> str:
-    given, show = statement(fact)
-    return f"{';  '.join(given)}  ⊢  {';  '.join(show)}"
+    return "; ".join(" ".join(clause) for clause in _clauses(fact))
 
 
 def _entry(standing: str, fact: Fact) -> str:
-    given, show = statement(fact)
-    parts = [("  if    ", ";  ".join(given))] * bool(given) + [("  then  ", part) for part in show]
-    wrapped = (textwrap.fill(text, _WIDTH, initial_indent=word, subsequent_indent=" " * 8) for word, text in parts)
+    wrapped = (
+        textwrap.fill(text, _WIDTH, initial_indent=f"  {word:6}", subsequent_indent=" " * 8)
+        for word, text in _clauses(fact)
+    )
     return "\n".join([f"{standing} {fact.name}", *wrapped])

@@ -7,7 +7,7 @@ import z3
 from iterfilter import bounds
 
 from .algebra import equal, kept, p, plus, q, raise_roots, rest, roots
-from .kernel.facts import Citations, Deduction, Fact, Induction, Use, use, when
+from .kernel.facts import Deduction, Fact, Induction, Use, use, when
 from .kernel.terms import Term, i
 from .main_lemma import terms
 from .setting import largest
@@ -49,12 +49,19 @@ from .symbols import (
     z,
 )
 from .tracing.checks import Promise
+from .tracing.symbolic import Symbolic, term_of
 
 unknown = z3.Not(sigma_known)
 
 
 def variance_at(k: Term) -> Term:
     return top_variance(iterate(k))
+
+
+def both_bounds() -> list[tuple[Term, Term]]:
+    """The (p, q) of each bound σ(√p + √q), written just as in the traced check."""
+    pairs = bounds.unknown_sigma_terms(Symbolic(eta)), bounds.unknown_sigma_k_terms(Symbolic(eta))
+    return [(term_of(p), term_of(q)) for p, q in pairs]
 
 
 def in_units(pair: tuple[Term, Term]) -> tuple[Term, Term]:
@@ -196,19 +203,19 @@ def _later_iterates() -> Iterator[Fact]:
     )
 
 
-def scaled_roots(pair: tuple[Term, Term]) -> Citations:
+def scaled_roots(pair: tuple[Term, Term]) -> list[Use]:
     """Cite that σ² comes out of (√(pσ²) + √(qσ²))², and that the root is real."""
     return [use("roots-defined", p=pair[0], q=pair[1]), use("roots-scale", p=pair[0], q=pair[1], t=variance)]
 
 
 def smaller_bound(error_squared: Term) -> Use:
     """Cite that an error within both bounds is within the smaller."""
-    first, second = roots(*bounds.unknown_sigma_terms(eta)), roots(*bounds.unknown_sigma_k_terms(eta))
+    first, second = (roots(*pair) for pair in both_bounds())
     return when("within-smaller", z=error_squared, p=first, q=second, t=variance)
 
 
 def _bounds() -> Iterator[Fact]:
-    first, second = bounds.unknown_sigma_terms(eta), bounds.unknown_sigma_k_terms(eta)
+    first, second = both_bounds()
     stop = iterate(k)
 
     # Go from μ_g to the iterate at which the run with the true σ stops, and from there to the chosen one.

@@ -2,7 +2,7 @@
 
 import graphlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -129,7 +129,7 @@ class _Checker:
             self._derive([*fact.given, index >= 0, index < fact.up_to, fact.show], z3.substitute(goal, *split), fact.by)
 
     def _derive(self, given: Iterable[Term], goal: Term, references: Citations, folded: bool = False) -> None:
-        read = (lambda term: term) if folded else unfold
+        read: Callable[[Term], Term] = (lambda term: term) if folded else unfold
         known, goal = [read(hypothesis) for hypothesis in given], read(goal)
         if z3.is_quantifier(goal):  # to show it for every i, show it for an i about which nothing is given
             if any(mentions(term, i) for term in [*known, goal]):

@@ -182,7 +182,8 @@ def _formula(condition: Any) -> Term:
     if isinstance(condition, Comparison):
         return _compared(condition.left, condition.relation, condition.right)
     if isinstance(condition, Either):
-        return z3.Or(*map(_formula, condition))
+        either = list(map(_formula, condition))
+        return z3.BoolVal(True) if any(map(z3.is_true, either)) else z3.Or(either)
     if isinstance(condition, list | tuple):
         return z3.And([part for part in map(_formula, condition) if not z3.is_true(part)])
     return term_of(condition)

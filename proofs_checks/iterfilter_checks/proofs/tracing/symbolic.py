@@ -14,6 +14,7 @@ from ..symbols import d, j, j2, n, t
 
 Value = TypeVar("Value")
 
+_ZERO, _ONE = z3.RealVal(0), z3.RealVal(1)
 _LIMIT = 2_000  # on branches, and on the tests within one, so that no trace runs for ever
 
 
@@ -24,6 +25,19 @@ def term_of(value: Any) -> Term:
     if isinstance(value, bool):
         return z3.BoolVal(value)
     return z3.RealVal(Fraction(*map(int, value.as_integer_ratio())))
+
+
+# These leave out 0 and 1, so that a tolerance of 0 or a factor of 1 leaves no trace.
+def _plus(a: Term, b: Term) -> Term:
+    return a if b.eq(_ZERO) else a + b
+
+
+def _minus(a: Term, b: Term) -> Term:
+    return a if b.eq(_ZERO) else a - b
+
+
+def _times(a: Term, b: Term) -> Term:
+    return a if a.eq(_ZERO) or b.eq(_ONE) else b if a.eq(_ONE) else a * b
 
 
 def _entrywise(operation: Callable[[Term, Term], Term]) -> Callable[["Symbolic", Any], Any]:
@@ -45,10 +59,9 @@ class Symbolic:
     def __init__(self, term: Term, axes: tuple[Term, ...] = (), mask: Term | None = None) -> None:
         self.term, self.axes, self.mask = term, axes, mask
 
-    __add__, __radd__ = _entrywise(operator.add), _entrywise(lambda a, b: b + a)
-    __sub__, __rsub__ = _entrywise(lambda a, b: a if b.eq(z3.RealVal(0)) else a - b), _entrywise(lambda a, b: b - a)
-    __mul__ = _entrywise(lambda a, b: a if b.eq(z3.RealVal(1)) else a * b)
-    __rmul__ = _entrywise(lambda a, b: b if b.eq(z3.RealVal(0)) else b * a)  # a tolerance of 0 leaves no trace
+    __add__, __radd__ = _entrywise(_plus), _entrywise(lambda a, b: _plus(b, a))
+    __sub__, __rsub__ = _entrywise(_minus), _entrywise(lambda a, b: _minus(b, a))
+    __mul__, __rmul__ = _entrywise(_times), _entrywise(lambda a, b: _times(b, a))
     __truediv__, __rtruediv__ = _entrywise(operator.truediv), _entrywise(lambda a, b: b / a)
     __pow__ = _entrywise(operator.pow)
     __lt__, __le__, __gt__, __ge__ = map(_entrywise, (operator.lt, operator.le, operator.gt, operator.ge))
