@@ -86,7 +86,7 @@ class FloatCloud(Moments):
 
     @cached_property
     def _row_norms(self) -> Array:
-        return self.offsets.row_norms.take(self.support)
+        return np.asarray(self.offsets.row_norms.take(self.support))
 
     def total_variance(self) -> Real:
         """Its rounding is within that of the Gram matrix."""
