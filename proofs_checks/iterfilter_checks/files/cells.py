@@ -30,11 +30,13 @@ is_whole = re.compile(r"\s*[-+]?\d+\s*").fullmatch
 is_missing = re.compile(
     r"|[-–—.?]+|[-+]?(nan|inf|infinity)|<?(?-i:NA|na)>?|n/a|n\.a\.|null|none|missing|#[a-z/0]+[!?]|#n/a", re.I
 ).fullmatch
-# 5%, $5, <0.1, (5), EUR 5, 3 kg, 1+2i, 1.5 (0.2), tensor(1.5), 1,23,456 and ½; but not #1, 18-24, 12 High St or 7.jpg.
+# 5%, $5, <0.1, (5), EUR 5, 3 kg, 1+2i, 1.5 (0.2), tensor(1.5), 1,23,456, [1, 2], 1:0.5 and ½;
+# but not #1, 18-24, 12 High St or 7.jpg.
 is_almost_number = re.compile(
     rf"(?!({_POINT})$)[^\w#]*([A-Z]?\$|USD|EUR|GBP|CHF)? ?"
     rf"({_POINT}|{_COMMA})(?<!\.)(\W*|\s?[^\W\d_]{{1,5}}(/\w+)?|\s?[°±].*)"
-    r"|[-\d.]+[-+][\d.]+[ij]|\W*\d+[.,]\d+\s.*|[\w.]+\([-\d.]+\.[^)]*\)|\d[\d,]*,\d{3}(\.\d+)?|\d* ?[¼-¾⅐-⅞¹²³⁰-⁹①-⑳]+"
+    r"|[-\d.]+[-+][\d.]+[ij]|\W*\d+[.,]\d+\s.*|[\w.]+\([-\d.]+\.[^)]*\)|\d[\d,]*,\d{3}(\.\d+)?"
+    r"|\[[-\d.,e ]+\]|\d+:-?\d+\.\d+|\d* ?[¼-¾⅐-⅞¹²³⁰-⁹①-⑳]+"
 ).fullmatch
 
 

@@ -16,6 +16,7 @@ is_label_name = re.compile(
 _names_a_time = re.compile(r"(.*[._ ])?(date|timestamp)", re.I).fullmatch
 _names_a_code = re.compile(r"(.*[._ ])?(class|label|cluster|category)|target|group|name|no\.?|zip|year", re.I).fullmatch
 _has_no_fraction = re.compile(r"[-+]?\d+([.,]0*)?").fullmatch
+_is_padded = re.compile(r"0\d+").fullmatch
 _LABELS, _TEXT, _EMPTY, _DOUBTFUL = "it labels the rows", "it holds text", "it is empty", "?"
 
 
@@ -59,14 +60,14 @@ def _role(j: int, names: Sequence[str] | None, sample: Sequence[str]) -> str | N
     name = names[j] if names else None
     cells = [cell for cell in sample if not is_missing(cell)]
     if not cells:
-        return _EMPTY
+        return None if any("inf" in cell.lower() for cell in sample) else _EMPTY
     if names and not name and (not any(names[:j]) or counts_up(cells)):
         return _LABELS
     if name and is_label_name(name) and all(_has_no_fraction(cell) or not is_number(cell) for cell in cells):
         return _LABELS
-    if not holds_numbers(cells) and 2 * sum(map(bool, map(is_almost_number, cells))) <= len(cells):
+    if not holds_numbers(cells) and not _holds_quantities(cells):
         return _TEXT
-    coded = (name and _names_a_code(name)) or (len(cells) > 4 and counts_up(cells))
+    coded = (name and _names_a_code(name)) or (len(cells) > 4 and counts_up(cells)) or any(map(_is_padded, cells))
     if (coded and all(map(_has_no_fraction, cells))) or name == "" or (name and _names_a_time(name)):
         return _DOUBTFUL
     return None
@@ -76,6 +77,13 @@ def holds_numbers(cells: Sequence[str]) -> bool:
     """Whether over a quarter of its different cells are numbers. Among many names, one may well be 1917."""
     distinct = set(cells)
     return any(islice((cell for cell in distinct if is_number(cell)), len(distinct) // 4, None))
+
+
+def _holds_quantities(cells: Sequence[str]) -> bool:
+    """Such as 5% or 3 kg, which must not pass for labels. Whole numbers with varying letters, 1st and 2nd, do."""
+    almost = [cell for cell in cells if is_almost_number(cell)]
+    one_unit = len({re.sub(r"[\W\d]", "", cell) for cell in almost}) == 1
+    return 2 * len(almost) > len(cells) and (one_unit or any("." in cell or "," in cell for cell in almost))
 
 
 def counts_up(cells: Sequence[str], start: int | None = None) -> bool:

@@ -14,7 +14,9 @@ from iterfilter_checks.files.table import Question, Table, quote
 TAIL_LINES = 12
 _TOTALS = {"Total", "TOTAL", "total", "Subtotal", "Grand Total"}
 _names_a_summary = re.compile(
-    r"(grand |sub)?total(s|e)?\b.*|(sum|mean|average|avg|median|sd|std|stdev|min|max|count|all|summe|gesamt):?", re.I
+    r"(grand |sub)?total(s|e)?\b.*|(25|50|75)%"
+    r"|(sum|mean|average|avg|median|sd|std|stdev|min|max|count|all|summe|gesamt):?",
+    re.I,
 ).fullmatch
 
 

@@ -82,43 +82,39 @@ class Layout:
         return named and (0 not in self._numeric or quoted or counts_up([other.cells[0] for other in data]))
 
     def _header_rows(self, top: int, count: int) -> int:
-        """Of the table's rows, how many are names. The first `count` are words; the next has numbers."""
+        """How many of the table's rows are names, when the first `count` are words."""
         *header, row = self._cut.rows[top : top + count + 1]
         below = [other for other in self._cut.rows[top + count + 1 :] if self.fits(other)]
-        cells, rest = self._measured(row), [*map(self._measured, below)]
-        numbers, corner = [*filter(is_number, cells)], row.cells[self._corner]
-        lacks_label = bool(below) and not corner and all(other.cells[self._corner] for other in below)
-        if count > 1:
-            first, last = self._measured(header[0]), self._measured(header[-1])
-            if any(map(is_almost_number, last)) or not (len(set(first)) < len(first) or len(set(last)) > 1):
-                raise _header_or_data(header[-1], count, count - 1)
-            return count + (not any(cells))  # pandas gives the name of its index a row of its own
-        if header and len(name := self._measured(header[0])) == 1 and (is_almost_number(name[0]) or _is_slip(name[0])):
+        names, cells, rest = [*map(self._measured, header)], self._measured(row), [*map(self._measured, below)]
+        corners = [self._aligned(other)[self._corner] for other in [*header, row, *below]]
+        unlabelled = next((i for i, corner in enumerate(corners) if corner), 0) if all(corners[3:]) else 0
+
+        if count > 1:  # groups, or units; unless it is a row of data such as "error,error"
+            rows = count + (not any(cells))  # pandas gives the name of its index a row of its own
+            if any(map(is_almost_number, names[-1])) or not (_repeats(names[0]) or len({*names[-1]}) > 1):
+                raise _header_or_data(header[-1], rows, count - 1)
+            return rows
+        if count and len(names[0]) == 1 and (is_almost_number(names[0][0]) or _is_slip(names[0][0])):
             raise _header_or_data(header[0], 1, 0)
-        if not numbers or not below:
+        if not below or not any(map(is_number, cells)):
             return count
-        if header:  # a second row of names, in numbers?
-            names = self._measured(header[0])
-            repeated = len(set(names)) < len(names) == len(cells) == len({*zip(names, cells, strict=False)})
-            years = _are_years(cells) and len(set(cells)) > 1 and _lie_apart(cells, rest)
+        if count:
             if (
-                repeated
-                or years
+                unlabelled > 1
+                or _may_go_on(names[0], cells, rest)
                 or (self._is_set_off(top) and _may_be_names(cells, rest))
-                or (lacks_label and not self._aligned(header[0])[self._corner])
             ):
                 raise _header_or_data(row, 2, 1)
             return 1
 
+        numbers = [cell for cell in cells if is_number(cell)]
         others = [cell for other in rest for cell, own in zip(other, cells, strict=True) if is_number(own)]
-        if (
-            (corner and is_label_name(corner))
-            or (counts_up(numbers, 0) and (lacks_label or (numbers[1:] and not any(map(is_whole, others)))))
-            or (_is_quoted(row) and all(map(is_whole, numbers)) and not any(map(_is_quoted, below)))
-        ):
+        by_pandas = counts_up(numbers, 0) and (unlabelled == 1 or (numbers[1:] and not any(map(is_whole, others))))
+        by_r = _is_quoted(row) and all(map(is_whole, numbers)) and not any(map(_is_quoted, below))
+        if by_pandas or by_r or is_label_name(corners[0]):
             return 1
-        if lacks_label or any(map(is_word, cells)) or _may_be_names(cells, rest):
-            raise _header_or_data(row, 1, 0)
+        if unlabelled or any(map(is_word, cells)) or _may_be_names(cells, rest):
+            raise _header_or_data(row, 1, 0, if_two=2 * (unlabelled > 1 or _repeats(cells)))
         return 0
 
     def _require_titles(self, titles: Sequence[Row], has_header: bool) -> None:
@@ -127,7 +123,7 @@ class Layout:
             words = re.findall(r'[^\s,;|"]+', row.text)
             numbers, n = [*map(is_number, words)], len(self._numeric)
             misfit = f"{row} does not fit: the table has {self.width} cells a row, and it fills {row.filled}"
-            if not has_header and numbers[-n:] == [True] * n and sum(numbers) == n:
+            if not has_header and numbers[-n:] == [True] * n and sum(numbers) == n and len(words) >= self.width:
                 raise InvalidData(f"{misfit}. Correct it")
             cut = self._cut.delimiter != SPACE and row.filled > 1 and not row.text.startswith(("#", "%"))
             data_like = any(is_number(cell) and (not j or not is_whole(cell)) for j, cell in enumerate(row.cells))
@@ -143,7 +139,7 @@ class Layout:
         """From the first row that tells the columns apart, or else from all."""
         levels = [*map(self._aligned, header)]
         joined = [" ".join(filter(None, parts)) for parts in zip(*levels, strict=True)]
-        names = next((level for level in levels if len(set(level)) == self.width), joined)
+        names = next((level for level in levels if not _repeats(level)), joined)
         return [names[0].removeprefix("#") or names[0], *names[1:]]
 
     def _commented_names(self, comments: Sequence[str]) -> list[str] | None:
@@ -157,22 +153,41 @@ class Layout:
         return None
 
 
-def _header_or_data(row: Row, if_header: int, if_data: int) -> Question:
+def _header_or_data(row: Row, if_header: int, if_data: int, if_two: int = 0) -> Question:
     readings = {"it names the columns": {"header": if_header}, "it is a row of data": {"header": if_data}}
-    return Question(f"{row} may be a header or data. Choose:", readings)
+    more = {"it and the next row name them": {"header": if_two}} if if_two else {}
+    return Question(f"{row} may be a header or data. Choose:", readings | more)
 
 
 def _may_be_names(cells: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
     """Whether numbers show a pattern, as years, wavelengths and positions do, that the rows below them lack."""
-    for pattern in _are_years, _form_a_scale:
-        if pattern(cells) and 2 * sum(map(pattern, rest)) <= len(rest):
-            return True
-    if not all(map(is_number, cells)) or len(set(cells)) < len(cells) or any(cell[0] == "-" for cell in cells):
+    if any(pattern(cells) and 2 * sum(map(pattern, rest)) <= len(rest) for pattern in (_are_years, _form_a_scale)):
+        return True
+    if _repeats(cells) or not all(is_number(cell) and cell[0] != "-" for cell in cells):
         return False
-    places = [_places(cell) for row in rest for cell in row if is_number(cell)]
-    longest = max(map(_places, cells))
-    rounder = 2 * sum(count > longest for count in places) >= len(places)
-    return (len(cells) > 1 or cells == ["0"]) and (longest == 0) + rounder + _lie_apart(cells, rest) > 1
+    signs = all(map(is_whole, cells)), _are_rounder(cells, rest), _lie_apart(cells, rest)
+    return sum(signs) > 1 and (len(cells) > 1 or cells == ["0"])
+
+
+def _may_go_on(names: Sequence[str], cells: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
+    """Whether the numbers under a header may be its second row. An outlier is likelier there, so this asks more."""
+    whole, rounder = all(map(is_whole, cells)), _are_rounder(cells, rest)
+    if _repeats(names):
+        return (whole or rounder) and not _repeats([*zip(names, cells, strict=True)])
+    years = _are_years(cells) and _lie_apart(cells, rest)
+    return len({*cells}) > 1 and (
+        years or (min(len(rest), len(cells)) > 2 and whole and rounder and _form_a_scale(cells))
+    )
+
+
+def _repeats(cells: Sequence[object]) -> bool:
+    return len(set(cells)) < len(cells)
+
+
+def _are_rounder(cells: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
+    """Whether they have fewer decimals than half of the numbers below."""
+    most, places = max(map(_places, cells)), [_places(cell) for row in rest for cell in row if cell]
+    return 2 * sum(count > most for count in places) >= len(places)
 
 
 def _are_years(cells: Sequence[str]) -> bool:

@@ -84,6 +84,7 @@ NAMED = {
     "addresses": "where,a,b\n" + rows(labels=["12 High St", "3 Mill Lane", "221b Baker St"]),
     "an empty column": "a,c,b\n" + rows(",,"),
     "a column of NA": "a,c,b\n" + rows(",NA,"),
+    "places": "place,a,b\n" + rows(labels=["1st", "2nd", "3rd"]),
     "a key": "user_id,a,b\n" + rows(labels=["17", "4", "9"]),
     "units": "a,b\ncm,kg\n" + rows(),
     "groups of columns": ",size,size\n,a,b\n" + rows(labels="012"),
@@ -187,6 +188,10 @@ QUESTIONS = [
     ("0,1,2\n5,3,8\n", [[5, 3, 8]], [[0, 1, 2], [5, 3, 8]]),
     ("0\n0.5\n0.25\n", [[0.5], [0.25]], [[0], [0.5], [0.25]]),
     ("A,A,B\n1,2,1\n" + FLOATS, BELOW, [[1, 2, 1], *BELOW]),
+    ("A,B,C\n1,2,3\n" + FLOATS * 2, BELOW * 2, [[1, 2, 3], *BELOW * 2]),
+    (",7,7\n,1,2\nx,.5,.25\ny,3,4\n", *([*top, [0.5, 0.25], [3, 4]] for top in ([[1, 2]], [[7, 7], [1, 2]], []))),
+    ("2 2\nthe 0.5 0.25\nof 3 4\n", [[0.5, 0.25], [3, 4]]),
+    ("code,x\n02134,1.5\n10001,2\n", [[1.5], [2]], [[2134, 1.5], [10001, 2]]),
     ("up down\n1931 2.5 1.5\n1940 3.5 2.5\n", [[1931, 2.5, 1.5], [1940, 3.5, 2.5]], [[2.5, 1.5], [3.5, 2.5]]),
     ("2 3\n1 2 3\n4 5 6\n", [[1, 2, 3], [4, 5, 6]]),
     ("x,class\n1.5,0\n2.5,1\n", [[1.5], [2.5]], [[1.5, 0], [2.5, 1]]),
@@ -221,10 +226,11 @@ LONG = "1.5,2.5\n" * 9000
         ),
         *(
             (f"a,b\n1,{cell}\n3,{other}\n", "line 2, column 'b'")
-            for cell in ["1_0", "0x10", "5%", "$5", "3 kg", "1+2i", "½", "²", "①", "tensor(1.5)"]
+            for cell in ["1_0", "0x10", "5%", "$5", "3 kg", "1+2i", "½", "²", "①", "tensor(1.5)", "[1.5 2]"]
             for other in (4, cell)
             if other == 4 or cell not in ("1_0", "0x10")
         ),
+        ("a,b\n1,inf\n2,inf\n", "line 2, column 'b'"),
         ("a,b\n#N/A,2\n3,4\n", "line 2, column 'a'"),
         ("a,b\n1,ND\n2,ND\n3,0.5\n", "line 2, column 'b'.*--columns 1"),
         ("a,b\n" + "1,soon\n" * 300 + "1,2\n", "line 302, column 'b'"),
