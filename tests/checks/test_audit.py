@@ -102,6 +102,12 @@ def test_the_slow_loop_is_run_only_if_the_fast_one_leaves_the_answer_open():
     assert len(steps) == robust_mean(X, 0.1, 1, method="fast").iterations < robust_mean(X, 0.1, 1).iterations
 
 
+def test_filtering_below_the_threshold_certifies_the_true_mean():
+    X = np.r_[[-0.5, 0.5] * 45, [4.9] * 10]  # a variance just below C*, so the first ball is as large as can be
+    assert robust_mean(X, 0.1, 1).iterations == 0
+    assert audit_mean(X, 0.1, 1, 0).conclusion == "certified"
+
+
 def test_rows_that_are_not_finite_are_bad_rows_whatever_their_weight():
     X = [np.nan, np.inf, *[-1.0, 1.0] * 9]
     with pytest.raises(InvalidData, match="non_finite=True"):

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from gmpy2 import mpq
@@ -92,18 +93,24 @@ def audit_mean(
         notes.append(kept if balls else f"{kept}; that is not above η, so they prove nothing")
 
     E = s * sqrt(bounds.error_bound_squared(share))
+    exact_share = Fraction(*map(int, share.as_integer_ratio()))
+    run = partial(robust_mean, points, exact_share, non_finite=non_finite, on_step=on_step)
     for method in Method.FAST, Method.LECTURE:  # the lecture's loop may be slow, but may end on a smaller ball
-        exact_share = Fraction(*map(int, share.as_integer_ratio()))
-        reference = robust_mean(points, exact_share, sigma, method=method, non_finite=non_finite, on_step=on_step)
+        reference = run(sigma, method=method)
         assert reference.radius is not None
         if math.isinf(reference.radius):
             raise InvalidParameter("sigma is so large that the bound is beyond float64; scale the data down")
         centre, radius = Exact.of(reference.mean), mpq(reference.radius)
+        A = _rounding(upper(_norm(centre)) + radius, s, n, d)
         distance = _norm(centre - Exact.of(answer))
         balls.append(("reference", distance, radius))
         if lower(distance - radius) <= upper(E) and upper(distance + radius) > lower(E):  # worth another pass over X
             balls += _main_lemma_ball("reference", filled, reference.weights, answer, share, s)
-        audit = _concluded(balls, E, _rounding(upper(_norm(centre)) + radius, s, n, d), share, s, notes)
+        audit = _concluded(balls, E, A, share, s, notes)
+        if audit.conclusion is Conclusion.UNDECIDED and method is Method.FAST:
+            # With σ unknown the filter goes on below the threshold, and a lower λ gives a smaller ball.
+            balls += _main_lemma_ball("reference", filled, run(method=method).weights, answer, share, s)
+            audit = _concluded(balls, E, A, share, s, notes)
         if audit.conclusion is not Conclusion.UNDECIDED or not reference.iterations:
             break
     return audit
