@@ -5,6 +5,7 @@ import, and a notebook or a script cannot be imported again. Failing that, the w
 """
 
 import contextlib
+import copyreg
 import functools
 import io
 import marshal
@@ -22,7 +23,7 @@ from iterfilter_checks.oracle.candidates.call import CandidateError
 from iterfilter_checks.oracle.candidates.loading import load
 from iterfilter_checks.oracle.candidates.places import is_installed, is_standard
 
-_CACHED_FUNCTION = type(functools.cache(len))
+_CACHED_FUNCTION: Any = type(functools.cache(len))
 _NEW_LOCK: dict[type, Callable[[], object]] = {type(new()): new for new in (threading.Lock, threading.RLock)}
 _arrived: dict[str, object] = {}  # in a worker: the functions and classes that came by value, by their FILE:NAME
 
@@ -102,7 +103,7 @@ class _ByValue(_Sender):
             return super().parcel(_Arrival(target, self._carried))  # which is full by the time it is pickled
 
     def reducer_override(self, obj: Any) -> Any:
-        if type(obj) in _NEW_LOCK:
+        if type(obj) in _NEW_LOCK and self._home is sys.modules["__main__"]:  # any other module can go by name
             return _NEW_LOCK[type(obj)], ()
         if address := self._address(obj):
             self._carried[address] = obj
@@ -125,11 +126,12 @@ def _cached(function: Callable[..., object], parameters: dict[str, Any]) -> obje
 
 def _arrive(target: object, carried: dict[str, object]) -> object:
     """A pool pickles its task by name, which what came by value has lost: teach it the address instead."""
-    from multiprocessing.reduction import ForkingPickler  # a worker that needs no pickler starts sooner
+    from multiprocessing.reduction import ForkingPickler  # slow to import, and a named function needs none
 
     _arrived.update(carried)
     reductions = {id(obj): (_at, (address,)) for address, obj in carried.items()}
     ForkingPickler.reducer_override = lambda _, obj: reductions.get(id(obj), NotImplemented)  # type: ignore[method-assign]
+    copyreg.pickle(_CACHED_FUNCTION, lambda cached: reductions.get(id(cached), cached.__qualname__))  # for joblib
     return target
 
 

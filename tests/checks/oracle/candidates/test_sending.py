@@ -1,9 +1,12 @@
 """Functions reach the worker, and its pools, from wherever they were written."""
 
+import functools
 import multiprocessing
+import pickle
 import subprocess
 import sys
 
+import cloudpickle
 import pytest
 
 from iterfilter_checks.oracle.candidates.function import PythonCandidate
@@ -13,8 +16,6 @@ METHODS = [method for method in multiprocessing.get_all_start_methods() if metho
 POOLED = """
 import functools, multiprocessing, threading
 import numpy as np
-
-LOCK = threading.Lock()
 
 @functools.lru_cache
 def factorial(k):
@@ -29,7 +30,7 @@ class Column:
         return SHARED[:, j].sum() * factorial(3)
 
 def pooled(X, method):
-    with LOCK, multiprocessing.get_context(method).Pool(1, share, [X]) as pool:
+    with multiprocessing.get_context(method).Pool(1, share, [X]) as pool:
         return np.add(pool.map(Column().total, range(2)), pool.map(factorial, [1, 2]))
 
 def verify(function, methods):
@@ -42,7 +43,13 @@ def verify(function, methods):
             assert reply.output, reply
             assert reply.output.mean.tolist() == [6 * n + 1, 6 * n + 2]
 """
-# What cannot be pickled sends the worker to the file.
+LOCKED = """
+LOCK = threading.Lock()
+
+def locked(X, method):
+    with LOCK:
+        return pooled(X, method)
+"""
 UNSENDABLE = """
 LOCAL = threading.local()
 
@@ -58,8 +65,8 @@ def python(*arguments, cwd):
 
 
 def test_pools_work_in_a_test_module_that_no_other_process_can_import(tmp_path):
-    tests = f"def test_it():\n    verify(pooled, {METHODS})\n    verify(unsendable, {METHODS})\n"
-    saved(tmp_path / "test" / "test_mine.py", POOLED + UNSENDABLE + tests)  # Python has its own package `test`
+    tests = f"def test_it():\n    verify(pooled, {METHODS})\n    verify(locked, {METHODS})\n"
+    saved(tmp_path / "test" / "test_mine.py", POOLED + LOCKED + tests)  # Python has its own package `test`
     python("-m", "pytest", "--import-mode=importlib", "test", cwd=tmp_path)
 
 
@@ -70,13 +77,23 @@ def test_pools_work_in_a_script(tmp_path):
 
 @pytest.mark.skipif("fork" not in METHODS, reason="without fork, no pool can run a notebook's functions")
 def test_pools_work_in_a_notebook(tmp_path):
-    python("-c", POOLED + "verify(pooled, ['fork'])", cwd=tmp_path)
+    python("-c", POOLED + LOCKED + "verify(locked, ['fork'])", cwd=tmp_path)
 
 
 def test_pools_work_in_a_named_file(tmp_path):
     file = saved(tmp_path / "mine.py", POOLED + f"def mine(X):\n    return sum(pooled(X, m) for m in {METHODS})\n")
     with PythonCandidate(f"{file}:mine") as candidate:
         assert ask(candidate).output.mean.tolist() == [55 * len(METHODS), 92 * len(METHODS)]
+
+
+@functools.cache
+def doubled(k):
+    return 2 * k
+
+
+def test_a_cached_helper_can_be_pickled_again_as_joblib_does():
+    with PythonCandidate(lambda X: pickle.loads(cloudpickle.dumps(lambda: [doubled(1), 0]))()) as candidate:
+        assert ask(candidate).output.mean.tolist() == [2, 0]
 
 
 SETTINGS = {"factor": 1}
