@@ -47,8 +47,7 @@ def as_array(X: Any, name: str) -> Array:
         raise InvalidData(
             f"{name} must be n × d with one point a row, or a 1-D list of n numbers; got {got}{_reshaping(X, name)}"
         )
-    if array.dtype == np.float64 and not isinstance(plain, np.ndarray) and _has_large_values(array):
-        # Beside floats, large integers have just been rounded.
+    if array.dtype == np.float64 and _may_have_rounded_integers(plain, array):
         return np.asarray(plain.astype(object) if hasattr(plain, "iloc") else plain, dtype=object)
     return array
 
@@ -134,6 +133,14 @@ def _real_objects(given: Array, name: str) -> Array:
             cure = f". If each cell is one point, pass list({name}) from that one column" if nested else ""
             raise InvalidData(f"{name} has {value!r:.60} at row {i}, column {j}, which is not a real number{cure}")
     return real
+
+
+def _may_have_rounded_integers(X: Any, floats: Array) -> bool:
+    """Lists and pandas give up their integers as floats, if there is a float or a missing value among them."""
+    if hasattr(X, "iloc"):
+        whole = [dtype.kind != "f" for dtype in (X.dtypes if X.ndim == 2 else [X.dtype])]
+        return _has_large_values(floats.reshape(len(X), len(whole))[:, whole])
+    return isinstance(X, list | tuple) and _has_large_values(floats)
 
 
 def _has_large_values(array: Array) -> bool:

@@ -29,6 +29,7 @@ def gaussian_with(n, d, bad):
 GOOD = gaussian_with(50, 3, np.full((5, 1), 12.0))
 INSTANCES = {
     "removed point keeps the top score": last(1, [0, 1, 1e9]),
+    "a first row about which the clean ones round apart": Instance([2.0**57] + [7, 9] * 5, [0]),
     "zero covariance": last(1, [0, 0, 300]),
     "outlier first": Instance([300, 0, 0], [0]),
     "nothing to filter": Instance(rng.standard_normal((9, 2))),

@@ -17,6 +17,7 @@ from iterfilter import InvalidData, InvalidParameter, TooLarge, robust_mean
         ([1, -np.inf], "-inf at row 1, column 0"),
         ([[1e308, 1e308], [np.inf, 0]], "inf at row 1, column 0"),
         ([], "empty"),
+        (pd.DataFrame(), "empty"),
         (np.empty((3, 0)), r"empty: its shape is \(3, 0\)"),
         ([[1, 2], [3, 4], [5]], "ragged: row 2 has 1 values, but row 0 has 2"),
         ([1j, 2], "complex"),
