@@ -11,6 +11,7 @@ from iterfilter.arithmetic import Array
 
 TILE_ENTRIES = 2**15
 _FEW_COLUMNS = 8  # NumPy is slow along rows shorter than this, so such tiles are held column by column
+_SHORT_ROWS = 64  # and still pays for each row up to here
 _VERY_FEW_COLUMNS = 3  # up to here the roots of the weights cost more than a symmetric product saves
 _WIDE_TILE = 4096  # columns; shorter runs of memory are slow to read
 _HARMLESS_ORIGIN = 2.0**969  # subtracting less than this from a float cannot overflow
@@ -82,19 +83,22 @@ class Frame:
         by_columns = X.shape[1] < _FEW_COLUMNS or (large and X.strides[0] < X.strides[1])
         order: Literal["F", "C"] = "F" if by_columns else "C"
         may_overflow = exponent < 0 or (origin is not None and abs(origin).max() > _HARMLESS_ORIGIN)
+        centre = origin if origin is None or exponent <= 0 else np.ldexp(origin, -exponent)
         space: Array = np.empty(0)
+        repeated = None  # the centre in every row of a tile, so that one flat loop subtracts it
         for rows, columns in _cuts(X):
             tile = X[rows, columns]
             if space.shape != tile.shape:
                 space = np.empty(tile.shape, order=order)
+                if centre is not None and large and self.tall and not by_columns and X.shape[1] < _SHORT_ROWS:
+                    repeated = np.tile(centre, (len(tile), 1))
             if not large or tile.dtype != np.float64:
                 space[...] = tile
                 tile = space
             if exponent > 0:  # shrink first, or the difference could overflow
                 tile = np.ldexp(tile, -exponent, out=space)
-            if origin is not None:
-                centre = np.ldexp(origin[columns], -exponent) if exponent > 0 else origin[columns]
-                tile = np.subtract(tile, centre, out=space, order=order)
+            if centre is not None:
+                tile = np.subtract(tile, centre[columns] if repeated is None else repeated, out=space, order=order)
             if exponent < 0:  # magnify last, or the points could
                 tile = np.ldexp(tile, -exponent, out=space)
             if may_overflow:
