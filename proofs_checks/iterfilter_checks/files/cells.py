@@ -73,9 +73,17 @@ def value(cell: str, mark: str) -> float:
     return float(cell.translate(_PLAIN[mark])) if is_number(cell, mark) else math.nan
 
 
-def common_values(cells: list[str], mark: str) -> Array:
-    """As `value`, at once, but NaN for the rarer ways to write a number too."""
-    if not (text := "".join(cells)).isascii() or "\0" in text:  # fastnumbers would take ½ and ① for numbers
+def likely_value(cell: str) -> float:
+    """Before the decimal mark is known."""
+    try:
+        return float(cell)
+    except ValueError:
+        return value(cell, "," if is_number(cell, ",") else ".")
+
+
+def common_values(cells: list[str], mark: str, source: str) -> Array:
+    """As `value`, at once, but NaN for the rarer ways to write a number too. The cells were cut from `source`."""
+    if not source.isascii() or "\0" in source:  # fastnumbers would take ½ and ① for numbers
         cells = [cell if cell.isascii() and "\0" not in cell else "" for cell in cells]
     if mark == "," and cells:
         cells = "\0".join(cells).replace(".", "?").replace(",", ".").split("\0")

@@ -4,10 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 
 from iterfilter.errors import InvalidData, InvalidParameter
-from iterfilter_checks.files.cells import is_almost_number, is_missing, is_number, is_whole
+from iterfilter_checks.files.cells import is_almost_number, is_missing, is_number, is_whole, likely_value
 from iterfilter_checks.files.table import Question, quote, some
 
 is_label_name = re.compile(
@@ -15,7 +15,6 @@ is_label_name = re.compile(
 ).fullmatch
 _names_a_time = re.compile(r"(.*[._ ])?(date|timestamp)", re.I).fullmatch
 _names_a_code = re.compile(r"(.*[._ ])?(class|label|cluster|category)|target|group|name|no\.?|zip|year", re.I).fullmatch
-_has_no_fraction = re.compile(r"[-+]?\d+([.,]0*)?").fullmatch
 _is_padded = re.compile(r"0\d+").fullmatch
 _LABELS, _TEXT, _EMPTY, _DOUBTFUL = "it labels the rows", "it holds text", "it is empty", "?"
 
@@ -63,14 +62,20 @@ def _role(j: int, names: Sequence[str] | None, sample: Sequence[str]) -> str | N
         return None if any("inf" in cell.lower() for cell in sample) else _EMPTY
     if names and not name and (not any(names[:j]) or counts_up(cells)):
         return _LABELS
-    if name and is_label_name(name) and all(_has_no_fraction(cell) or not is_number(cell) for cell in cells):
+    if name and is_label_name(name) and _have_no_fractions(cells):
         return _LABELS
     if not holds_numbers(cells) and not _holds_quantities(cells):
         return _TEXT
-    coded = (name and _names_a_code(name)) or (len(cells) > 4 and counts_up(cells)) or any(map(_is_padded, cells))
-    if (coded and all(map(_has_no_fraction, cells))) or name == "" or (name and _names_a_time(name)):
+    if name == "" or (name and _names_a_time(name)):
         return _DOUBTFUL
-    return None
+    if not _have_no_fractions(cells):
+        return None
+    counts = len(cells) > 4 and all(b - a == 1 for a, b in pairwise(map(likely_value, cells)))
+    return _DOUBTFUL if counts or (name and _names_a_code(name)) or any(map(_is_padded, cells)) else None
+
+
+def _have_no_fractions(cells: Sequence[str]) -> bool:
+    return not any(likely_value(cell) % 1 > 0 for cell in cells)
 
 
 def holds_numbers(cells: Sequence[str]) -> bool:

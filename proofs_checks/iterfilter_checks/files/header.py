@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from iterfilter.errors import InvalidData
-from iterfilter_checks.files.cells import is_almost_number, is_number, is_whole, is_word, value
+from iterfilter_checks.files.cells import is_almost_number, is_number, is_whole, is_word, likely_value
 from iterfilter_checks.files.columns import counts_up, holds_numbers, is_label_name
 from iterfilter_checks.files.records import Cut, Row
 from iterfilter_checks.files.table import SPACE, Question
 
+_TELLING_COLUMNS = 1_000  # enough to tell a header from data
 _is_slip = re.compile(r"[lIO]\d*[.,]\d+").fullmatch  # l.5
 
 
@@ -20,7 +21,8 @@ class Layout:
         self._cut, rows = cut, cut.rows
         self.width = max(row.filled for row in rows if len(row.cells) == cut.length)
         columns = list(zip(*(row.cells for row in cut.data[1:] or cut.data), strict=True))  # the first may be a header
-        self._numeric = [j for j in range(self.width) if holds_numbers(columns[j])] or range(self.width)
+        numeric = (j for j in range(self.width) if holds_numbers(columns[j]))
+        self._numeric = [*islice(numeric, _TELLING_COLUMNS)] or range(self.width)
         self._corner = next(j for j in range(self.width) if any(columns[j]))  # a sheet's table may start further right
 
         top, count = self._top(bool(header_rows))
@@ -70,9 +72,8 @@ class Layout:
             return start - 1, 1
         if words:
             return words[0], next(i for i in range(words[0], sure + 1) if not self._is_words(rows[i])) - words[0]
-        return (
-            (start - 1, 1) if start and self.fits(above) and any(above.cells[: above.filled - 1]) else (start, 0)
-        )  # an empty last name
+        ends_unnamed = start and self.fits(above) and self._is_words(above) and any(above.cells[: above.filled - 1])
+        return (start - 1, 1) if ends_unnamed else (start, 0)
 
     def _heads_row_names(self, row: Row) -> bool:
         """R gives its column of row names no cell in the header."""
@@ -99,11 +100,8 @@ class Layout:
         if not below or not any(map(is_number, cells)):
             return count
         if count:
-            if (
-                unlabelled > 1
-                or _may_go_on(names[0], cells, rest)
-                or (self._is_set_off(top) and _may_be_names(cells, rest))
-            ):
+            under_title = self._is_set_off(top) and (any(map(is_word, cells)) or _may_be_names(cells, rest))
+            if unlabelled > 1 or under_title or _may_go_on(names[0], cells, rest):
                 raise _header_or_data(row, 2, 1)
             return 1
 
@@ -128,10 +126,10 @@ class Layout:
             cut = self._cut.delimiter != SPACE and row.filled > 1 and not row.text.startswith(("#", "%"))
             data_like = any(is_number(cell) and (not j or not is_whole(cell)) for j, cell in enumerate(row.cells))
             short = row is titles[-1] and len(row.cells) == self.width - 1 and not has_header
-            row_names = short and all(is_whole(other.cells[0]) for other in self.rows)
+            row_names = short and all(is_whole(other.cells[0]) for other in self._cut.data)
             if 2 * sum(numbers) > len(words) or row_names or (not has_header and (cut or data_like)):
                 readings = {f"the table starts below line {titles[-1].line}": {"skip": titles[-1].line}}
-                if short and not all(numbers):
+                if short and (row_names or not all(numbers)):
                     readings["it names the columns, all but a first one of labels"] = {"header": True}
                 raise Question(f"{misfit}. Correct it, or choose:", readings)
 
@@ -175,9 +173,8 @@ def _may_go_on(names: Sequence[str], cells: Sequence[str], rest: Sequence[Sequen
     if _repeats(names):
         return (whole or rounder) and not _repeats([*zip(names, cells, strict=True)])
     years = _are_years(cells) and _lie_apart(cells, rest)
-    return len({*cells}) > 1 and (
-        years or (min(len(rest), len(cells)) > 2 and whole and rounder and _form_a_scale(cells))
-    )
+    scale = min(len(rest), len(cells)) > 2 and whole and rounder and _form_a_scale(cells)
+    return len({*cells}) > 1 and (years or scale)
 
 
 def _repeats(cells: Sequence[object]) -> bool:
@@ -196,7 +193,7 @@ def _are_years(cells: Sequence[str]) -> bool:
 
 def _form_a_scale(cells: Sequence[str]) -> bool:
     """Whether they count from 0, or go one way in even steps or for long."""
-    steps = [b - a for a, b in pairwise(map(_size, cells))]
+    steps = [b - a for a, b in pairwise(map(likely_value, cells))]
     one_way = all(step > 0 for step in steps) or all(step < 0 for step in steps)
     even = len(steps) > 1 and max(map(abs, steps)) <= 1.01 * min(map(abs, steps))
     return one_way and (even or len(steps) > 4 or list(cells) == ["0", "1"])
@@ -204,13 +201,9 @@ def _form_a_scale(cells: Sequence[str]) -> bool:
 
 def _lie_apart(cells: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
     """Whether each is farther from the rest of its column than the column is wide."""
-    columns = ([_size(cell) for cell in column if is_number(cell)] for column in zip(*rest, strict=True))
-    pairs = zip(map(_size, cells), columns, strict=False)
+    columns = ([likely_value(cell) for cell in column if is_number(cell)] for column in zip(*rest, strict=True))
+    pairs = zip(map(likely_value, cells), columns, strict=False)
     return len(rest) > 1 and all(c and not 2 * min(c) - max(c) <= x <= 2 * max(c) - min(c) for x, c in pairs)
-
-
-def _size(cell: str) -> float:
-    return value(cell, "," if is_number(cell, ",") and "," in cell else ".")
 
 
 def _places(cell: str) -> int:

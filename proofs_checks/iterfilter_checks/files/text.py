@@ -43,11 +43,8 @@ def read_text(lines: Iterator[str], options: Options, on_progress: Callable[[int
         head, first, delimiter = head[1:], first + 1, delimiter or declared[1]
     cut = Cut(head, first, delimiter) if delimiter else find_cut(head, first, options)
     if not cut.data:
-        what = (
-            f"no numbers, up to {cut.rows[-1]}. Remove any units from the cells, and check --delimiter"
-            if cut.rows
-            else "no data"
-        )
+        advice = "Remove any units from the cells, and check --delimiter"
+        what = f"no numbers, up to {cut.rows[-1]}. {advice}" if cut.rows else "no data"
         raise cut.fault or InvalidData(f"it has {what}")
     layout = Layout(cut, options.header, [""] * first + [line * bool(is_comment(line)) for line in head])
     above = layout.rows[0].line - first
@@ -62,14 +59,10 @@ def read_text(lines: Iterator[str], options: Options, on_progress: Callable[[int
 
     used = body.columns.used
     values = np.frombuffer(body.values).reshape(-1, len(used))
-    if used != sorted(used):
-        values = values[:, np.argsort(np.argsort(used))]
     notes += layout.notes + body.columns.notes + ["the decimal mark is a comma"] * (body.mark == ",")
     notes += [f"{what} {some(numbers)}" for what, numbers in body.records.passed.items()]
-    whole = (
-        cell for j in used for cell in layout.rows[0].cells[j : j + 1] if 15 < len(cell) < 300 and cell.isdecimal()
-    )
-    if rounded := next((cell for cell in whole if int(cell) != float(cell)), None):
+    long = (cell for j in used for cell in layout.rows[0].cells[j : j + 1] if 15 < len(cell) < 300)
+    if rounded := next((cell for cell in long if cell.isdecimal() and int(cell) != float(cell)), None):
         notes.append(f"integers such as {rounded} lose digits in float64; subtract an offset")
     table = Table(values, [body.columns.names[j] for j in used], body.labels or None, notes)
     if options.skip_footer is None:
@@ -89,17 +82,17 @@ def _head(lines: Iterator[str]) -> list[str]:
 
 
 class _Body:
-    """The numbers, in the file's order of columns, and the labels so far."""
+    """The numbers and the labels so far."""
 
     def __init__(self, layout: Layout, records: Records, lines: Iterator[str], options: Options) -> None:
         self.width, self.records, self._lines, self.options = layout.width, records, lines, options
         self._tail, self._end = deque[str](maxlen=TAIL_LINES), 0  # the last lines seen, and the number of the next
         samples = [*zip(*(row.cells for row in layout.rows if layout.fits(row)), strict=False)][: self.width]
         self.columns = Columns(layout.names, samples or [("0",)] * self.width, options.columns)
-        self._used = sorted(self.columns.used)
+        self._used = np.array(self.columns.used)
         self._is_used = np.isin(range(self.width), self._used).tolist()
         self._labelled = self.columns.label == 0
-        self._may_be_plain = self._used == [*range(self._labelled, self.width)]
+        self._may_be_plain = self.columns.used == [*range(self._labelled, self.width)]
         self.mark = options.decimal
         self.values = array("d")  # grows in place, so the numbers are never held twice
         self.labels: list[str] = []
@@ -122,19 +115,19 @@ class _Body:
         if self.columns.label is not None:
             self.labels += map(str.strip, flat[self.columns.label :: width])
 
-        cells = flat if len(self._used) == width else [*compress(flat, cycle(self._is_used))]
-        if self.mark is None and lines and re.search("[.,]", "".join(cells)):
+        if self.mark is None and re.search("[.,]", "".join(cells := [*compress(flat, cycle(self._is_used))])):
             self.mark = decimal_mark(cells, lines, by_spreadsheet=self.records.delimiter in "\t;" + UNDIVIDED)
-        values = common_values(cells, self.mark or ".")
-        for k in np.flatnonzero(~np.isfinite(values)).tolist():
-            i, j = divmod(k, len(self._used))
-            values[k] = self._rare_value(cells[k].strip(), values[k], lines[i], self._used[j])
+        source = "".join(block if self.records.line == self._end else flat)
+        values = common_values(flat, self.mark or ".", source).reshape(-1, width).take(self._used, axis=1)
+        for i, k in zip(*divmod(np.flatnonzero(~np.isfinite(values)), len(self._used)), strict=True):
+            j = self.columns.used[k]
+            values[i, k] = self._rare_value(flat[i * width + j].strip(), values[i, k], lines[i], j)
         self.values.frombytes(values.tobytes())
 
     def footer(self) -> list[Row]:
         more = [*islice(self._lines, TAIL_LINES)]
         tail = Cut([*self._tail, *more], self._end - len(self._tail), self.records.delimiter)
-        return footer_rows(tail, self.width, self._used) if len(more) < TAIL_LINES else []
+        return footer_rows(tail, self.width, self.columns.used) if len(more) < TAIL_LINES else []
 
     def _add_plain(self, block: list[str]) -> bool:
         """Whole lines of plain numbers, after at most a simple label, need not be cut into cells."""
@@ -145,9 +138,8 @@ class _Body:
         text = delimiter.join(block)
         if (self.mark is None and "." in text) or {line.count(delimiter) for line in block} != {d - 1}:
             return False
-        if not _are_plain_labels(labels) or not (
-            values := plain_values(text, delimiter, self.mark or ".", d * len(block))
-        ):
+        values = plain_values(text, delimiter, self.mark or ".", d * len(block))
+        if values is None or not _are_plain_labels(labels):
             return False
         column = [*map(str.strip, labels.replace('"', "").splitlines())]
         if self.columns.watched:
@@ -159,7 +151,8 @@ class _Body:
     def _require_no_number(self, j: int, cells: list[str], lines: Sequence[int]) -> None:
         if numbers := [cell for cell in dict.fromkeys(cells) if is_number(cell.strip())]:
             fault = f"{quote(numbers[0].strip())} is a number in a column of text or empty cells"
-            raise self._bad_cell(lines[cells.index(numbers[0])], j, fault)
+            cures = {"average the column": self.columns.without(adding=[j])}
+            raise self._bad_cell(lines[cells.index(numbers[0])], j, fault, cures)
 
     def _rare_value(self, cell: str, common: float, line: int, j: int) -> float:
         found = common if is_missing(cell) else value(cell, self.mark or ".")

@@ -193,12 +193,13 @@ QUESTIONS = [
     ("2 2\nthe 0.5 0.25\nof 3 4\n", [[0.5, 0.25], [3, 4]]),
     ("code,x\n02134,1.5\n10001,2\n", [[1.5], [2]], [[2134, 1.5], [10001, 2]]),
     ("up down\n1931 2.5 1.5\n1940 3.5 2.5\n", [[1931, 2.5, 1.5], [1940, 3.5, 2.5]], [[2.5, 1.5], [3.5, 2.5]]),
-    ("2 3\n1 2 3\n4 5 6\n", [[1, 2, 3], [4, 5, 6]]),
+    ("2 3\n1 2 3\n4 5 6\n", [[1, 2, 3], [4, 5, 6]], [[2, 3], [5, 6]]),
     ("x,class\n1.5,0\n2.5,1\n", [[1.5], [2.5]], [[1.5, 0], [2.5, 1]]),
     ("0,1,label\n.5,1.5,7\n.25,2.5,7\n", [[0.5, 1.5], [0.25, 2.5]], [[0.5, 1.5, 7], [0.25, 2.5, 7]]),
     ("k,a\n1,5\n2,5\n3,5\n4,5\n5,5\n", [[5]] * 5, [[k, 5] for k in range(1, 6)]),
     ("a,b,\n1.5,2,3\n4.5,5,6\n", [[1.5, 2], [4.5, 5]], [[1.5, 2, 3], [4.5, 5, 6]]),
     ("a,b\n1,5%\n2,6%\n", [[1], [2]]),
+    ("".join(f"{k:e} 5\n" for k in range(5)), [[5]] * 5, [[k, 5] for k in range(5)]),
     ("s,a\nx,1\ny,2\nTotal,3\n", [[1], [2]], [[1], [2], [3]]),
     ("s,a\nx,1\ny,3\nMean,2\nSD,1.4\n\nSource: us\n", [[1], [3]]),
     ("a,b\n1,5\n1,5\n3,5\n5,15\n", [[1, 5], [1, 5], [3, 5]], [[1, 5], [1, 5], [3, 5], [5, 15]]),
@@ -259,6 +260,11 @@ LONG = "1.5,2.5\n" * 9000
 def test_refusals(read, text, message):
     with pytest.raises(InvalidData, match=f"(?s){message}"):
         read(text)
+
+
+def test_a_column_that_starts_late_can_be_kept(read):
+    text = "a,b\n" + "1,\n" * 300 + "1,2\n"
+    assert [values[-1] for values, _ in answers(read, text, non_finite=True)] == [[1, 2], [1]]
 
 
 def test_a_word_is_not_a_missing_cell(read):
