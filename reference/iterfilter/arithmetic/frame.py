@@ -84,21 +84,23 @@ class Frame:
         order: Literal["F", "C"] = "F" if by_columns else "C"
         may_overflow = exponent < 0 or (origin is not None and abs(origin).max() > _HARMLESS_ORIGIN)
         centre = origin if origin is None or exponent <= 0 else np.ldexp(origin, -exponent)
-        space: Array = np.empty(0)
-        repeated = None  # the centre in every row of a tile, so that one flat loop subtracts it
-        for rows, columns in _cuts(X):
+        # With the centre in every row of a tile, one flat loop subtracts it.
+        repeat = centre is not None and large and self.tall and not by_columns and X.shape[1] < _SHORT_ROWS
+        cuts = list(_cuts(X))
+        memory = np.empty((1 + repeat, X[cuts[0]].size))  # as two blocks, they would be paged in afresh on each pass
+        if repeat:
+            memory[1].reshape(-1, X.shape[1])[:] = centre
+        for rows, columns in cuts:
             tile = X[rows, columns]
-            if space.shape != tile.shape:
-                space = np.empty(tile.shape, order=order)
-                if centre is not None and large and self.tall and not by_columns and X.shape[1] < _SHORT_ROWS:
-                    repeated = np.tile(centre, (len(tile), 1))
+            space = memory[0, : tile.size].reshape(tile.shape, order=order)
             if not large or tile.dtype != np.float64:
                 space[...] = tile
                 tile = space
             if exponent > 0:  # shrink first, or the difference could overflow
                 tile = np.ldexp(tile, -exponent, out=space)
             if centre is not None:
-                tile = np.subtract(tile, centre[columns] if repeated is None else repeated, out=space, order=order)
+                centres = memory[1, : tile.size].reshape(tile.shape) if repeat else centre[columns]
+                tile = np.subtract(tile, centres, out=space, order=order)
             if exponent < 0:  # magnify last, or the points could
                 tile = np.ldexp(tile, -exponent, out=space)
             if may_overflow:
