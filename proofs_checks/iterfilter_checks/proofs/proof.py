@@ -1,6 +1,7 @@
 """The whole proof: trace the code, gather the facts, and check them."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from iterfilter_checks.lemmas import LEMMAS
 
@@ -47,12 +48,19 @@ def results() -> list[Headline]:
     return [fact for fact in facts(trace()) if isinstance(fact, Headline)]
 
 
-def prove(solver: Solver) -> Iterator[Ruling]:
-    """A ruling on each fact, as it is reached. Raises ProofError if the code cannot be traced."""
+@contextmanager
+def on_changed_code() -> Iterator[None]:
+    """Code that has been changed may do anything to a symbolic value. Whatever it raises, the proof has failed."""
     try:
-        traced = trace()
-        return check(facts(traced), examples(traced), solver)
+        yield
     except ProofError:
         raise
-    except Exception as error:  # code that has been changed may do anything to a symbolic value
+    except Exception as error:
         raise ProofError(f"the code cannot be run on symbolic values: {error!r}") from error
+
+
+def prove(solver: Solver) -> Iterator[Ruling]:
+    """A ruling on each fact, as it is reached. Raises ProofError if the code cannot be traced."""
+    with on_changed_code():
+        traced = trace()
+        return check(facts(traced), examples(traced), solver)

@@ -49,7 +49,7 @@ def check(facts: Sequence[Fact], examples: Sequence[Model], solver: Solver) -> I
     """One ruling per name, each after those of the facts that it cites."""
     by_name = {fact.name: fact for fact in facts}
     uses = Counter(fact.name for fact in facts)
-    checker = _Checker(by_name, examples, solver)
+    checker = Checker(by_name, examples, solver)
     rulings: dict[str, Ruling] = {}
 
     order = graphlib.TopologicalSorter({fact.name: [name for name in fact.cited if name in uses] for fact in facts})
@@ -88,7 +88,7 @@ def _within(part: str) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class _Checker:
+class Checker:
     facts: dict[str, Fact]
     examples: Sequence[Model]
     solver: Solver

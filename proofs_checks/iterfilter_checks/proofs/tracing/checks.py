@@ -103,7 +103,6 @@ def _quantities() -> dict[str, Any]:
         "growth": _Extreme(z3.If(k < T, w2_i - w_i, 0), greatest=True),  # in the step from here
         "steps": z3.ToReal(k),
         "stepped": k > 0,
-        "before_stop": z3.Or(the.sigma_known, the.low_iterates(k, the.variance * _CRITICAL) == 0),
         "final": k == the.chosen(T),
         "threshold": the.claimed,
         "error_squared": the.distance_squared(w),  # the trace has shown that the mean returned is μ_w
@@ -114,7 +113,6 @@ def _quantities() -> dict[str, Any]:
     }
 
 
-_CRITICAL = z3.Real("critical")  # stands for C*/σ² in the table, which is built before `bounds.py` is read
 QUANTITIES = _quantities()
 
 
@@ -145,14 +143,13 @@ class _Quantities:
         self.claim: Any = _Claim(promise)
         self.C = Symbolic(any_C if lemma.pure else the.claimed * the.variance)
         self.C_star, self.tolerance = Symbolic(the.C_star()), mock.sentinel
+        self.before_stop = Symbolic(z3.Or(the.sigma_known, the.low_iterates(k, self.C_star.term) == 0))
         if lemma.scope is Scope.RESULT:
             self.steps, self.final, self.before_stop = Symbolic(z3.ToReal(T)), True, Symbolic(the.sigma_known)
 
     def __getattr__(self, name: str) -> Any:
         value = QUANTITIES[name]
-        if not z3.is_expr(value):
-            return value
-        return Symbolic(z3.substitute(value, (the.variance * _CRITICAL, the.C_star())))
+        return Symbolic(value) if z3.is_expr(value) else value
 
     @property
     def allowed_squared(self) -> Any:

@@ -94,6 +94,8 @@ def _ways(loop: Callable[[Iterate], Any]) -> list[_Way]:
             if step is None:
                 endings.append(conditions)
                 return
+            if not step.direction.eq(top(iterate(k))):
+                raise ProofError("a step does not report the direction that it took")
             arguments = [term for function, each in requests for term in _terms(function, each)]
             way = _Way(conditions, tuple(name for name, _ in requests), general(*arguments, step.after.weights.term))
             found[k][way.key] = way

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from types import FrameType
 from typing import Any, Literal
 from unittest import mock
@@ -132,8 +132,7 @@ def rules(method: Method) -> Iterator[Rule]:
         if group[0].value.C is None:
             raise ProofError("for some arguments the loop is never run")
         rule = _first_pass(group, len(answers))
-        if any(_follow(rule, branch) != branch.value.ending for branch in group):
-            raise ProofError("robust_mean does not treat a later step as it does the first")
+        _require_followed(rule, group)
         yield rule
 
 
@@ -162,25 +161,41 @@ def _first_pass(group: list[Branch[_Call]], before_loop: int) -> Rule:
     )
 
 
-def _follow(rule: Rule, branch: Branch[_Call]) -> int | str:
-    """How a run by the rule ends, if its conditions have the answers that they have on this branch."""
-    answers = [(unfold(condition), z3.BoolVal(answer)) for condition, answer in branch.answers]
+def _require_followed(rule: Rule, group: list[Branch[_Call]]) -> None:
+    """On every branch, a run by the rule ends as the code did, if its conditions get the same answers."""
 
-    def holds(condition: Term, k: int) -> bool:
-        instance = unfold(z3.substitute(condition, (w2, iterate(k)), (best, iterate(chosen))))
-        truth = z3.simplify(z3.substitute(instance, *answers))
-        if not (z3.is_true(truth) or z3.is_false(truth)):
-            raise ProofError("robust_mean does not test after a later step what it tests after the first")
-        return bool(z3.is_true(truth))
+    @cache
+    def after_step(k: int, chosen: int) -> list[Term]:
+        names = (w2, iterate(k)), (best, iterate(chosen))
+        return [unfold(z3.substitute(each, *names)) for each in (rule.raises, rule.continues, rule.replaces)]
 
-    chosen = 0
-    for k in range(1, PASSES + 1):
-        if not holds(_goes_on(k - 1), k):
-            return chosen
-        if holds(rule.raises, k):
-            return "raised"
-        goes_on = holds(rule.continues, k)
-        chosen = k if holds(rule.replaces, k) else chosen
-        if not goes_on:
-            return chosen
-    return "unfinished" if holds(_goes_on(PASSES), PASSES) else chosen
+    goes_on = [_goes_on(k).get_id() for k in range(PASSES + 1)]
+
+    def ending(answers: dict[int, bool]) -> int | str:
+        chosen = 0
+        for k in range(PASSES):
+            if not answers.get(goes_on[k]):
+                return chosen
+            raises, continues, replaces = (_truth(each, answers) for each in after_step(k + 1, chosen))
+            chosen = k + 1 if replaces else chosen
+            if raises or not continues:
+                return "raised" if raises else chosen
+        return "unfinished" if answers.get(goes_on[PASSES]) else chosen
+
+    for branch in group:
+        if ending({unfold(each).get_id(): answer for each, answer in branch.answers}) != branch.value.ending:
+            raise ProofError("robust_mean does not treat a later step as it does the first")
+
+
+def _truth(formula: Term, answers: dict[int, bool]) -> bool:
+    """The value of a formula that `where` built, reading its conditions in the order in which the code tests them."""
+    if formula.get_id() in answers:
+        return answers[formula.get_id()]
+    kind, parts = formula.decl().kind(), (_truth(part, answers) for part in formula.children())
+    if kind == z3.Z3_OP_IMPLIES:
+        return not next(parts) or next(parts)
+    if kind == z3.Z3_OP_NOT:
+        return not next(parts)
+    if kind not in (z3.Z3_OP_AND, z3.Z3_OP_TRUE, z3.Z3_OP_FALSE):
+        raise ProofError("robust_mean does not test after a later step what it tests after the first")
+    return kind != z3.Z3_OP_FALSE and all(parts)
