@@ -59,8 +59,6 @@ def facts() -> Iterator[Fact]:
     yield Deduction("multiply", given=[p == q], show=p * t == q * t)
     yield Deduction("within-smaller", given=[z <= p * t, z <= q * t], show=z <= z3.If(p <= q, p, q) * t)
     yield Deduction("cancel", given=[t > 0, p * t < P * t], show=p < P)
-    yield Deduction("divide", given=[kept > 0, rest >= 0, kept * z <= rest * p, p <= P], show=z <= rest * P / kept)
-
     yield Deduction(
         "quotient-rises",
         given=[kept > 0, y > 0, P >= 0, t >= 0, p * y <= P * kept],

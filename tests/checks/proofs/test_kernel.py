@@ -109,8 +109,7 @@ def test_a_time_out_is_a_failure():
     p, q = reals("p0 p1 p2 p3 p4 p5 p6 p7"), reals("q0 q1 q2 q3 q4 q5 q6 q7")
     dot = sum(left * right for left, right in zip(p, q, strict=True))
     hard = Deduction("s", show=dot**4 <= sum(each**2 for each in p) ** 2 * sum(each**2 for each in q) ** 2)
-    reasons = failures([hard], seconds=0.05)
-    assert "unknown (timeout)" in reasons or "unknown (canceled)" in reasons
+    assert "answered unknown" in failures([hard], seconds=0.05)
 
 
 def test_a_failure_blocks_only_what_rests_on_it():

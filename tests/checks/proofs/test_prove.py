@@ -34,6 +34,16 @@ WRONG = {
         "while now.top_eigenvalue > C:",
         "for _ in (0 for _ in range(99) if now.top_eigenvalue > C):",
     ),
+    "cap by islice": (
+        algorithm,
+        "return lecture_loop(start, problem.C)",
+        "return islice(lecture_loop(start, problem.C), 99)",
+    ),
+    "count kept in an object": (
+        algorithm,
+        "        yield step\n\n",
+        "        yield step\n        problem.k = getattr(problem, 'k', 0) + 1\n",
+    ),
     "better than the last, not the best": (algorithm, "< chosen.top_eigenvalue", "< step.before.top_eigenvalue"),
     "σ for σ²": (problem, "self.sigma**2", "self.sigma"),
     "start weights": (float64, "np.full(n, 1 / n)", "np.full(n, 2 / n)"),

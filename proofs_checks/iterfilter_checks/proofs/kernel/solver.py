@@ -4,7 +4,8 @@ Each sum, root, function value, quotient and `all_below` becomes one unknown. Th
 so whatever follows here does follow.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import NamedTuple
 
 import z3
@@ -27,7 +28,7 @@ class Solver:
     """It allows Z3 `seconds` for each question, and remembers the answers."""
 
     def __init__(self, seconds: float) -> None:
-        self._milliseconds = max(1, round(1000 * seconds))
+        self._seconds = seconds
         self._translated: dict[int, _Polynomial] = {}
         self._function_values: dict[int, tuple[Term, Term]] = {}
         self._roots: set[int] = set()
@@ -48,7 +49,10 @@ class Solver:
         premises = list(map(self._translate, known)) if left else []
         for denial in left:
             # Most steps only join earlier ones, which needs no reasoning about products.
-            if self._ask(z3.SimpleSolver(), map(self._linear, _query([*premises, denial]))) == z3.unsat:
+            linear = z3.SimpleSolver()
+            linear.set(ctrl_c=False)
+            linear.add(*map(self._linear, _query([*premises, denial])))
+            if linear.check() == z3.unsat:
                 continue
             if plainly:
                 return False
@@ -66,15 +70,20 @@ class Solver:
         ]
         context = z3.Context()  # in one of its own, the search does not depend on what was proved before
         nonlinear = z3.Tactic("qfnra-nlsat", context).solver()
-        answer = self._ask(nonlinear, [z3.substitute(z3.And(_query(formulas)), *values).translate(context)])
-        if answer == z3.unknown:
+        nonlinear.set(ctrl_c=False)
+        nonlinear.add(z3.substitute(z3.And(_query(formulas)), *values).translate(context))
+        # Waiting here lets Ctrl-C through, and does without Z3's own timer, which hangs under Wine.
+        with ThreadPoolExecutor(1) as pool:
+            answer = pool.submit(nonlinear.check)
+            try:
+                wait([answer], self._seconds)
+            finally:
+                while not answer.done():
+                    context.interrupt()
+                    wait([answer], 0.01)
+        if answer.result() == z3.unknown:
             raise ProofError(f"Z3 answered unknown ({nonlinear.reason_unknown()})")
-        return bool(answer == z3.sat)
-
-    def _ask(self, solver: z3.Solver, query: Iterable[Term]) -> Term:
-        solver.set(timeout=self._milliseconds, ctrl_c=False)
-        solver.add(*query)
-        return solver.check()
+        return bool(answer.result() == z3.sat)
 
     def _translate(self, term: Term) -> _Polynomial:
         key = term.get_id()
@@ -111,10 +120,15 @@ class Solver:
             known[key] = z3.Implies(parts[1] != 0, form * parts[1] == parts[0])
         elif kind == z3.Z3_OP_POWER:  # Z3's own power is partial, and outside polynomial arithmetic
             base, exponent = parts
-            if not (z3.is_rational_value(exponent) and exponent.is_int_value() and exponent.as_long() > 0):
-                raise ProofError("an exponent must be a positive whole number")
+            if not (
+                z3.is_real(base)
+                and z3.is_rational_value(exponent)
+                and exponent.is_int_value()
+                and exponent.as_long() > 0
+            ):
+                raise ProofError("a power must have a real base and a positive whole exponent")
             form = z3.Product([base] * exponent.as_long())
-        elif kind in OPERATIONS:
+        elif kind in OPERATIONS and not (kind == z3.Z3_OP_MUL and z3.is_int(term)):
             form = term.decl()(*parts)
         else:
             raise ProofError(f"{term.decl().name()} is not in the language of the proofs")

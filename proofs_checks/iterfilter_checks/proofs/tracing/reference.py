@@ -10,7 +10,7 @@ from iterfilter.problem import Method
 
 from ..kernel.terms import Term, i
 from ..symbols import N, centre, coordinate, j, v, w, weight
-from .arithmetic import symbolic
+from .arithmetic import symbolic, without_counting_iterators
 from .passes import FastPass, Pass, fast_passes, lecture_pass
 from .rules import Rule, rules
 from .symbolic import term_of
@@ -38,8 +38,9 @@ class Trace:
 
 def trace() -> Trace:
     """Raises ProofError if the code does not have this form."""
-    lecture = _start(), lecture_pass(), tuple(rules(Method.LECTURE))
-    return Trace(_definitions(), *lecture, *fast_passes(), tuple(rules(Method.FAST)))
+    with without_counting_iterators():
+        lecture = _start(), lecture_pass(), tuple(rules(Method.LECTURE))
+        return Trace(_definitions(), *lecture, *fast_passes(), tuple(rules(Method.FAST)))
 
 
 def _start() -> Term:
