@@ -2,13 +2,15 @@
 
 import csv
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import IO
 
 from iterfilter_checks.files.cells import is_number
 from iterfilter_checks.files.table import MAX_VALUES, Options, Table, chosen_table, quote, require_at_most
 from iterfilter_checks.files.text import read_text
+
+_TELLING_ROWS = 200
 
 
 def read_workbook(stream: IO[bytes], options: Options, on_progress: Callable[[int], object]) -> Table:
@@ -17,7 +19,9 @@ def read_workbook(stream: IO[bytes], options: Options, on_progress: Callable[[in
     stream.seek(0)
     book = CalamineWorkbook.from_filelike(stream)
     sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
-    name = chosen_table([name for name, sheet in sheets.items() if sheet.start], options, "sheet")
+    name = chosen_table(
+        [name for name, sheet in sheets.items() if _has_numbers(sheet.to_python(nrows=_TELLING_ROWS))], options, "sheet"
+    )
     require_at_most(sheets[name].total_height * sheets[name].total_width, MAX_VALUES, "cells")
     text = io.StringIO()
     rows = sheets[name].to_python(skip_empty_area=False)  # so that a line's number is the row's
@@ -25,6 +29,10 @@ def read_workbook(stream: IO[bytes], options: Options, on_progress: Callable[[in
     text.seek(0)
     table = read_text(text, replace(options, delimiter=","), on_progress)
     return replace(table, notes=[f"the sheet is {quote(name)}", *table.notes])
+
+
+def _has_numbers(rows: Iterable[Iterable[object]]) -> bool:
+    return any(is_number(_as_text(cell)) for row in rows for cell in row)
 
 
 def _as_text(cell: object) -> str:

@@ -1,12 +1,12 @@
 """What is asked of a file, and what comes out of it: a table, or a question."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from iterfilter.arithmetic import Array
 from iterfilter.errors import InvalidData, TooLarge
+from iterfilter_checks.text.shell import quoted
 
 MAX_VALUES = 500_000_000  # 4 GB of float64
 MAX_BYTES = 4_000_000_000  # once unpacked
@@ -57,7 +57,7 @@ def _flag(option: str, value: Any) -> str:
         return f"--{option.replace('_', '-')}"
     if option == "delimiter":
         value = next((name for name, delimiter in DELIMITERS.items() if delimiter == value), value)
-    return f"--{option.replace('_', '-')} {shlex.quote(str(value)) if str(value).isprintable() else repr(value)}"
+    return f"--{option.replace('_', '-')} {quoted(str(value)) if str(value).isprintable() else repr(value)}"
 
 
 def chosen_table(names: Sequence[str], options: Options, what: str) -> str:
@@ -66,7 +66,11 @@ def chosen_table(names: Sequence[str], options: Options, what: str) -> str:
         raise InvalidData(f"it holds no {what} with data")
     if options.table in names or (options.table is None and len(names) == 1):
         return options.table or names[0]
-    doubt = f"it holds no {what} called {quote(options.table)}" if options.table else f"it holds {len(names)} {what}s"
+    doubt = (
+        f"it holds no {what} with data called {quote(options.table)}"
+        if options.table
+        else f"it holds {len(names)} {what}s"
+    )
     raise Question(f"{doubt}. Choose:", {f"the {what} {quote(name)}": {"table": name} for name in names[:40]})
 
 

@@ -49,7 +49,7 @@ FILES = {
     "npz": saved(lambda file: np.savez_compressed(file, X)),
     "mat": saved(lambda file: savemat(file, {"X": X, "eta": 0.1, "about": "text"}, do_compression=True)),
     "sparse mat": saved(lambda file: savemat(file, {"X": sparse.csc_array(X)})),
-    "xlsx": workbook(data=FRAME, empty=pd.DataFrame()),
+    "xlsx": workbook(data=FRAME, empty=pd.DataFrame(), notes=pd.DataFrame({"by": ["us"]}, ["made"])),
     "parquet": FRAME.to_parquet(),
     "parquet with an index": FRAME.set_axis(pd.Index([7, 3, 5], name="k")).to_parquet(),
     "parquet of vectors": pd.DataFrame({"embedding": list(X)}).to_parquet(),
