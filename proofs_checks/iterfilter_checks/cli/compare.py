@@ -7,12 +7,14 @@ from pathlib import Path
 from tqdm import tqdm
 
 from iterfilter.errors import InvalidParameter, IterfilterError
+from iterfilter_checks.files.writing import FIGURE, require_writable, write_file
 from iterfilter_checks.study.comparison.contest import BOUND, DIMENSIONS, worst_errors
 from iterfilter_checks.text.tables import text_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("out", type=Path, metavar="OUT", help="the picture to write: NAME.svg or NAME.png")
+    parser.add_argument("--overwrite", action="store_true", help="replace OUT even if it is not such a picture")
     parser.add_argument(
         "--max-d",
         type=int,
@@ -27,8 +29,7 @@ def run(args: argparse.Namespace) -> int:
     kind = args.out.suffix.lower().removeprefix(".")
     if kind not in ("svg", "png"):
         raise InvalidParameter(f"the picture's name must end in .svg or .png, not {args.out.name!r}")
-    if not args.out.parent.is_dir():
-        raise InvalidParameter(f"there is no directory {args.out.parent}")
+    require_writable(args.out, FIGURE, args.overwrite)
     if find_spec("matplotlib") is None:
         raise IterfilterError("compare needs matplotlib, from the plot extra. In the checkout: pip install '.[plot]'")
     from iterfilter_checks.study.comparison.figure import draw, rendered
@@ -40,6 +41,6 @@ def run(args: argparse.Namespace) -> int:
         adversary = f"{worst.recipe.attack} on {worst.recipe.originals}"
         rows.append([name, *(f"{results[d][name].error:.3g}" for d in dimensions), adversary])
     print(text_table(rows))
-    args.out.write_bytes(rendered(draw(results), kind))
+    write_file(args.out, rendered(draw(results), kind), FIGURE, overwrite=args.overwrite)
     print(f"\nThe filter's proved bound is {BOUND:.3g} in every dimension. Wrote {args.out}.")
     return 0

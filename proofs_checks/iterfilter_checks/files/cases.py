@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from iterfilter import validation
 from iterfilter.arithmetic import Array
 from iterfilter.errors import InvalidData, IterfilterError, TooLarge
 from iterfilter_checks.files.writing import CASE, write_file
@@ -36,6 +37,7 @@ class Failure:
     step: int | None = None
     hints: tuple[str, ...] = ()
     answer: Output | None = None
+    allowed: float | None = None  # the error that the claim allowed
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,7 @@ def _failure_from(stored: dict[str, Any], instance: Instance) -> Failure:
         step=None if step is None else int(step),
         hints=tuple(map(str, stored.get("hints", ()))),
         answer=None if answer is None else Output.read(answer, instance.n, instance.d),
+        allowed=None if stored.get("allowed") is None else float(validation.non_negative("allowed", stored["allowed"])),
     )
 
 

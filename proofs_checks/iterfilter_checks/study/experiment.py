@@ -11,11 +11,12 @@ from iterfilter import bounds
 from iterfilter.algorithm import lecture_loop
 from iterfilter.arithmetic import Array
 from iterfilter.arithmetic.float64 import Float64
-from iterfilter.errors import AssumptionViolated, NoMassLeft, TooLarge
+from iterfilter.errors import AssumptionViolated, NoMassLeft
 from iterfilter.problem import Problem
 from iterfilter.weights import Iterate, Step
 from iterfilter_checks.checking.lemma import Lemma
 from iterfilter_checks.checking.run import Run
+from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.model.output import Output, RecordedStep
@@ -29,10 +30,10 @@ _EXACT_UP_TO = 64  # n · d; a run this small is measured in rationals throughou
 
 @dataclass(frozen=True)
 class Update:
-    """A replacement for the lecture's update, and the `premise` of the analysis that it gives up."""
+    """Scores in place of the lecture's, all of which count towards τ_max, and the `premise` that this gives up."""
 
     premise: str
-    weights_after: Callable[[Iterate], Array]
+    scores: Callable[[Iterate], Array]
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,10 @@ class Experiment:
     misreading: Lemma | None = None
 
     @property
+    def lemmas(self) -> dict[str, Lemma]:
+        return LEMMAS | ({self.misreading.id: self.misreading} if self.misreading else {})
+
+    @property
     def eta(self) -> Rational:
         return mpq(self.instance.f, self.instance.n) if self.told_eta is None else mpq(self.told_eta)
 
@@ -64,6 +69,13 @@ class Experiment:
     def first_weights(self) -> Array:
         weights: Array = np.array(self.start or np.ones(self.instance.n)) / self.instance.n
         return weights
+
+    @property
+    def obstacle(self) -> str:
+        """Why its run cannot be shown, if it cannot."""
+        if self.instance.non_finite:
+            return "some rows hold NaN or ±Inf, of which the lemmas do not speak"
+        return too_large(self.instance.n, self.instance.d)
 
     @property
     def departures(self) -> list[str]:
@@ -88,7 +100,6 @@ class Recording:
 
 def record(experiment: Experiment) -> Recording:
     instance, start = experiment.instance, experiment.first_weights
-    require_size(instance.n, instance.d)
     most, guard = min(MAX_STEPS, MAX_WORK // instance.X.size), _mass_guard(experiment)
     iterates, steps, ending, cut_short = [Iterate(instance.X, start, Float64(instance.X, None))], [], "", False
     for count, step in enumerate(_loop(experiment, iterates[0]), 1):
@@ -118,9 +129,8 @@ def _lost_mass(guard: Problem, after: Iterate, count: int) -> str:
     return ""
 
 
-def require_size(n: int, d: int) -> None:
-    if n * d > MAX_ENTRIES:
-        raise TooLarge(f"{n:,} × {d:,} points are past the limit for an explanation, n·d ≤ {MAX_ENTRIES:,}")
+def too_large(n: int, d: int) -> str:
+    return f"{n:,} × {d:,} points are past the limit for an explanation, n·d ≤ {MAX_ENTRIES:,}" * (n * d > MAX_ENTRIES)
 
 
 def _fraction(x: Rational) -> Fraction:
@@ -142,6 +152,7 @@ def _loop(experiment: Experiment, now: Iterate) -> Iterator[Step]:
         yield from lecture_loop(now, C)
         return
     while now.top_eigenvalue > C:
-        step = Step(now, now.with_weights(experiment.update.weights_after(now)))
+        tau = experiment.update.scores(now)
+        step = Step(now, now.with_weights((1 - tau / tau.max()) * now.weights))
         yield step
         now = step.after

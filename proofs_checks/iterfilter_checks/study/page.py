@@ -1,59 +1,25 @@
 """A walk as one self-contained page. The figures and sentences are made here; the scripts only lay them out."""
 
-from pathlib import Path
+import math
 from typing import Any
 
-import gmpy2
 import jinja2
+import numpy as np
 
-from iterfilter_checks.checking.lemma import Role
+from iterfilter_checks.checking.lemma import Lemma, Role
 from iterfilter_checks.numerics.interval import Real, middle, to_float
-from iterfilter_checks.study import wording
+from iterfilter_checks.study import outline, wording
+from iterfilter_checks.study.failure import Autopsy
 from iterfilter_checks.study.projection import Projection
-from iterfilter_checks.study.walkthrough import Line, Moment, Walkthrough, claim_of
+from iterfilter_checks.study.symbols import SYMBOLS
+from iterfilter_checks.study.walkthrough import Line, Moment, Walkthrough
 
 MAX_FRAMES = 25
 MAX_CHART_STEPS = 300
 
 
-def write_page(path: Path, walk: Walkthrough, k: int, claim: str | None = None) -> None:
-    path.write_text(page(walk, k, claim), encoding="utf-8")
-
-
-def page(walk: Walkthrough, k: int, claim: str | None = None) -> str:
-    """The page opens at moment k, with `claim` unfolded."""
-    projection = Projection(walk)
-    shown = walk.selection(MAX_FRAMES, keep=[k])
-    charted = walk.selection(MAX_CHART_STEPS, keep=shown)
-    notes = projection.notes
-    if len(shown) <= walk.steps:
-        notes.append(
-            f"Every claim was judged at all {walk.steps:,} steps. The control stops at {len(shown) - 1} of them, among "
-            f"them each claim's first failure, and the charts have {len(charted) - 1}; --step K adds any other."
-        )
-    headline = walk.headline_ids
-    data = {
-        "steps": walk.steps,
-        "start": shown.index(k),
-        "open": claim and claim_of(claim),
-        "flat": walk.run.instance.d == 1,
-        "claims": headline,
-        "algorithm": [id for id, lemma in walk.lemmas.items() if lemma.role is Role.CONFORMANCE and id not in headline],
-        "statements": {
-            id: {
-                "lecture": lemma.place.name,
-                "text": lemma.statement,
-                "scope": lemma.scope,
-                "reason": lemma.reason,
-                "proof": lemma.proof,
-            }
-            for id, lemma in walk.lemmas.items()
-        },
-        "frames": [_frame(walk, walk.opened(j)) | {"picture": projection.picture(j)} for j in shown],
-        "series": [_sample(walk.moments[j]) for j in charted],
-        "levels": {"eta": to_float(walk.run.eta), "C": _log(walk.run.C), "bound": _log(walk.error_bound)},
-        "boundName": wording.bound_name(walk),
-    }
+def page(walk: Walkthrough | None, k: int = 0, opened: str | None = None, autopsy: Autopsy | None = None) -> str:
+    """The page leads with a candidate's failure, if there is one. The run opens at moment k, with a lemma unfolded."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("iterfilter_checks.study", "assets"),
         autoescape=True,
@@ -61,28 +27,111 @@ def page(walk: Walkthrough, k: int, claim: str | None = None) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "allow_nan": False, "separators": (",", ":")}
     return environment.get_template("page.html").render(
-        experiment=walk.experiment,
-        setting=wording.setting(walk),
-        conclusion=wording.conclusion(walk),
-        ok=walk.exit_status == 0,
-        notes=notes,
-        data=data,
+        autopsy=autopsy,
+        failure=autopsy and _failure(autopsy),
+        walk=walk,
+        run=walk and _run(walk, k, opened),
+        wording=wording,
+        symbols=SYMBOLS,
     )
 
 
+def _failure(autopsy: Autopsy) -> dict[str, Any]:
+    instance, answer = autopsy.instance, autopsy.answer
+    uniform = np.full(instance.n, 1 / instance.n)
+    projection = Projection(instance, uniform)
+    found = {"answer": answer.mean if answer else None, "reference": autopsy.reference}
+    means = {name: mean for name, mean in found.items() if mean is not None}
+    plane = {f"towards the {name}": projection.towards(mean) for name, mean in means.items()}
+    plane |= {name: np.zeros(instance.d) for name in ("across", "across both")[len(plane) :]}
+    allowed = autopsy.failure and autopsy.failure.allowed
+    picture = projection.picture(uniform, uniform == 0, means, allowed or 0, plane, None)
+    notes = projection.omissions
+    if instance.d > 2:
+        notes.append(f"The {instance.d:,} dimensions are projected on a plane in which both errors keep their lengths.")
+    return {"picture": picture | {"truth": autopsy.truth, "boundName": allowed and "the claimed bound"}, "notes": notes}
+
+
+def _run(walk: Walkthrough, k: int, opened: str | None) -> dict[str, Any]:
+    projection, d = Projection(walk.run.instance, walk.run.start), walk.run.instance.d
+    shown = walk.selection(MAX_FRAMES, keep=[k])
+    charted = walk.selection(MAX_CHART_STEPS, keep=shown)
+    omissions = projection.omissions
+    if len(shown) <= walk.steps:
+        omissions.append(
+            f"Every claim was judged at all {walk.steps:,} steps. The control stops at {len(shown) - 1} of them, among "
+            f"them each claim's first failure, and the charts have {len(charted) - 1}; --step K adds any other."
+        )
+    method = "The data has one dimension, so a point's height shows its weight." if d == 1 else ""
+    if d > 2:
+        method = (
+            f"The {d:,} dimensions are projected orthogonally, anew at each step, on the plane through μ_g that holds "
+            "v and μ_w. The distances along v, which give the scores, and the error keep their true lengths."
+        )
+    pinned = outline.home_of(opened) if opened else next(iter(walk.failures), None)
+    rest = {id: lemma.role for id, lemma in walk.lemmas.items() if id not in walk.headline_ids}
+    return {
+        "steps": walk.steps,
+        "start": shown.index(k),
+        "pinned": pinned,
+        "omissions": omissions,
+        "method": method,
+        "lists": {
+            "claims": walk.headline_ids,
+            "algorithm": [id for id, role in rest.items() if role is Role.CONFORMANCE],
+            "corollaries": [id for id, role in rest.items() if role is Role.COROLLARY],
+        },
+        "meanings": {name: symbol.meaning for name, symbol in SYMBOLS.items()},
+        "statements": {id: _statement(lemma) for id, lemma in walk.lemmas.items()},
+        "frames": [_frame(walk, walk.opened(j)) | {"picture": picture(walk, projection, j)} for j in shown],
+        "series": [_sample(walk.moments[j]) for j in charted],
+        "levels": {"eta": to_float(walk.run.eta), "C": _log(walk.run.C), "bound": _log(walk.error_bound)},
+        "boundName": wording.bound_name(walk),
+    }
+
+
+def picture(walk: Walkthrough, projection: Projection, k: int) -> dict[str, Any]:
+    """Step k."""
+    before, after = walk.iterates[max(k - 1, 0)], walk.iterates[k]
+    means = ({"mean": after.mean} if after.weights.any() else {}) | ({"earlier": before.mean} if k else {})
+    v = walk.run.steps[max(k - 1, 0)].direction if walk.run.steps else before.top_eigenvector
+    plane = {
+        f"along {'v' if k else 'the top eigenvector'}, from μ_g": v,
+        "across it, towards μ_w": projection.towards(next(iter(means.values()))),
+    }
+    zeroed = (after.weights == 0) & (before.weights > 0)
+    drawn = projection.picture(after.weights, zeroed, means, to_float(walk.error_bound), plane, v if k else None)
+    return drawn | {"truth": "μ_g", "boundName": wording.bound_name(walk)}
+
+
+def _statement(lemma: Lemma) -> dict[str, Any]:
+    statement = {"place": lemma.place.name, "text": lemma.statement, "reason": lemma.reason}
+    if lemma.role is Role.LINE:
+        return statement
+    return statement | {
+        "scope": lemma.scope,
+        "given": wording.premises(lemma),
+        "symbols": outline.symbols_of(lemma),
+        "arguments": [argument._asdict() for argument in outline.arguments(lemma)],
+    }
+
+
 def _frame(walk: Walkthrough, moment: Moment) -> dict[str, Any]:
+    caption, rows = wording.points_table(walk, moment.k)
     return {
         "k": moment.k,
         "story": wording.step_story(walk, moment),
+        "table": {"caption": caption, "rows": rows},
         "before": {name: wording.figure(value) for name, value in moment.before.items()},
         "after": {name: wording.figure(value) for name, value in moment.after.items()},
         "lines": {id: _line(line) for id, line in moment.lines.items()},
+        "earlier": {id: _line(line) for id, line in moment.earlier.items()},
     }
 
 
 def _line(line: Line) -> dict[str, Any]:
-    parts = [(part.label, wording.sides(part), wording.margin(part)) for part in line.verdict.comparisons]
-    return {"status": line.status, "remark": wording.remark(line), "parts": parts}
+    parts = [(part.label, part.figures, wording.margin(part)) for part in line.verdict.comparisons]
+    return {"standing": line.standing, "remark": wording.remark(line), "parts": parts}
 
 
 def _sample(moment: Moment) -> dict[str, Any]:
@@ -95,4 +144,5 @@ def _sample(moment: Moment) -> dict[str, Any]:
 
 def _log(x: Real) -> float | None:
     """log₁₀, as a variance can be far outside the range of floats; None for 0."""
-    return round(float(gmpy2.log10(middle(x))), 4) if middle(x) > 0 else None
+    numerator, denominator = map(int, middle(x).as_integer_ratio())
+    return round(math.log10(numerator) - math.log10(denominator), 4) if numerator > 0 else None

@@ -5,34 +5,38 @@ from fractions import Fraction
 from pathlib import Path
 
 from iterfilter import validation
-from iterfilter.errors import InvalidParameter
+from iterfilter.errors import InvalidParameter, TooLarge
 from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.assessment.check_run import require_known
 from iterfilter_checks.files.cases import Case
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.study.examples import EXAMPLES
-from iterfilter_checks.study.experiment import Experiment, require_size
+from iterfilter_checks.study.experiment import Experiment, too_large
 from iterfilter_checks.text.printable import printable
 
 _ATTACK_LEVEL = 4.0  # the variance that an adversary aims for, as a multiple of C*: enough to make the filter work
 
 
-def named(name: str) -> Experiment:
-    """An example, or else a case file."""
-    if name not in EXAMPLES and (Path(name).suffix or Path(name).exists()):
-        return saved(Path(name))
+def case_path(name: str) -> Path | None:
+    """The file that this names, unless it is an example."""
+    return Path(name) if name not in EXAMPLES and (Path(name).suffix or Path(name).exists()) else None
+
+
+def example(name: str) -> Experiment:
     require_known("example", [name], EXAMPLES)
     return EXAMPLES[name]
 
 
-def saved(path: Path) -> Experiment:
-    case = Case.load(path)
-    origin = f"A candidate failed the check “{printable(case.check[:80])}” on these points. " if case.check else ""
+def case_name(path: Path) -> str:
+    return f"The case {printable(path.name.encode(errors='replace').decode())}"
+
+
+def saved(case: Case, name: str) -> Experiment:
     return Experiment(
-        f"The case {printable(path.name.encode(errors='replace').decode())}",
-        f"{origin}This is the reference's run, in float64, with the case's σ and threshold; `iterfilter replay` "
-        "judges a candidate's own.",
+        "The reference on the same points" if case.check or case.failure else name,
+        "This is the reference's run, in float64, with the case's σ and threshold; `iterfilter replay` judges a "
+        "candidate's own.",
         case.instance,
         Claim(threshold=case.claim.threshold, threshold_factor=case.claim.threshold_factor),
     )
@@ -43,7 +47,8 @@ def adversary(attack: str, n: int = 100, d: int = 2, eta: Fraction = Fraction(1,
     require_known("adversary", [attack], ATTACKS)
     if n < 1 or d < 1 or seed < 0:
         raise InvalidParameter(f"n and d must be at least 1 and the seed at least 0, not {n}, {d} and {seed}")
-    require_size(n, d)
+    if reason := too_large(n, d):
+        raise TooLarge(reason)
     f = int(validation.eta(eta) * n)
     recipe = Recipe(n, d, f, attack=attack, level=_ATTACK_LEVEL, extreme=attack == "extreme", seed=seed)
     story = f"Gaussian originals from seed {seed}; the adversary replaces the {f:,} that lie farthest against its pull."

@@ -6,20 +6,18 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.attacks import ATTACKS
-from iterfilter_checks.checking.quantities import Quantities
+from iterfilter_checks.checking.lemma import Scope
 from iterfilter_checks.lemmas import LEMMAS
-from iterfilter_checks.numerics.cloud import Tier
 from iterfilter_checks.numerics.interval import Real, show
-from iterfilter_checks.study import wording
+from iterfilter_checks.study import outline, wording
 from iterfilter_checks.study.examples import EXAMPLES
-from iterfilter_checks.study.walkthrough import Line, Moment, Status, Walkthrough, claim_of
+from iterfilter_checks.study.failure import Autopsy
+from iterfilter_checks.study.symbols import SYMBOLS
+from iterfilter_checks.study.walkthrough import Line, Moment, Standing, Walkthrough
 from iterfilter_checks.text.tables import text_table
 
-MAX_LISTED_POINTS = 20
 MAX_DETAILED_STEPS = 4
 MAX_TABLE_ROWS = 12
 _WIDTH = min(110, shutil.get_terminal_size().columns) if sys.stdout.isatty() else 110
@@ -43,37 +41,52 @@ def run_text(walk: Walkthrough, step: int | None = None) -> str:
     return "\n\n".join([*parts, ending(walk), advice])
 
 
-def proof_text(walk: Walkthrough, id: str, k: int) -> str:
-    """The claim `id`, or the claim in whose proof it is a line, with the numbers of moment k."""
-    claim = walk.lemmas[claim_of(id)]
-    parts = [_heading(walk), _wrap(f"{wording.name(claim)}: {claim.statement}")]
-    moment = walk.opened(k)
-    if id not in moment.lines:
-        return "\n\n".join([*parts, f"This run takes no step, so {id} has nothing to speak of.", ending(walk)])
+def failure_text(autopsy: Autopsy) -> str:
+    facts = [_wrap(text, " " * 15, f"  {heading}".ljust(15)) for heading, text in autopsy.facts]
+    return "\n\n".join([_wrap(f"{autopsy.name}: {autopsy.headline}"), "\n".join(facts), _table(autopsy.table)])
 
-    of_step = claim.scope == "step"
-    symbols = f"In step {k}, before its update" if of_step else f"After step {k}" if k else "At the start"
-    parts.append(_wrap(f"{symbols}, with δ = μ_w − μ_g: {_equations(moment.before if of_step else moment.after)}"))
-    lines = [moment.lines[line] for line in claim.proof if line in moment.lines]
-    if lines:
-        parts.append(_wrap(f"Proof. {claim.reason}"))
-    for number, line in enumerate(lines, 1):
-        parts.append(_proof_line(line, f"{'▶' if line.lemma.id == id else ' '} {number}.", explained=True))
-    if claim.id in moment.lines:
-        parts.append(_proof_line(moment.lines[claim.id], "  ∎ ", explained=not lines))
-    return "\n\n".join([*parts, ending(walk)])
+
+def proof_text(walk: Walkthrough, id: str, k: int) -> str:
+    """The lemma `id`, or that in whose proof it is a line, with the numbers of moment k."""
+    lemma, moment = walk.lemmas[outline.home_of(id)], walk.opened(k)
+    given = wording.premises(lemma)
+    parts = [_heading(walk), _wrap(f"{wording.name(lemma)}: {lemma.statement}{f'. Given: {given}.' * bool(given)}")]
+    if lemma.id not in moment.lines:
+        return "\n\n".join([*parts, f"This run takes no step, so {lemma.id} has nothing to speak of.", ending(walk)])
+
+    of_step = lemma.scope is Scope.STEP
+    values = moment.before if of_step else moment.after
+    parts.append(f"In step {k}, before its update:" if of_step else f"After step {k}:" if k else "At the start:")
+    named = {
+        name: f"{name} = {wording.figure(values[name])}" if name in values else name
+        for name in outline.symbols_of(lemma)
+    }
+    width = max(map(len, named.values()), default=0) + 4
+    parts.append(
+        "\n".join(_wrap(SYMBOLS[name].meaning, " " * width, f"  {text}".ljust(width)) for name, text in named.items())
+    )
+    for argument in outline.arguments(lemma):
+        cited = ((moment.earlier if earlier else moment.lines).get(line) for line, earlier in argument.lines)
+        parts.append(f"{argument.title}.")
+        for number, line in enumerate(filter(None, cited), 1):
+            parts.append(_proof_line(line, f"{'▶' if line.lemma.id == id != lemma.id else ' '} {number}."))
+        parts.append(_proof_line(moment.lines[argument.end], "  So" if argument.shortfall else "  ∎"))
+        parts.append(_wrap(argument.shortfall))
+    return "\n\n".join([*filter(None, parts), ending(walk)])
 
 
 def moment_for(walk: Walkthrough, id: str | None, asked: int | None) -> int:
     """The moment asked for, if it exists; by default where the claim first fails, or else first speaks."""
-    scope = walk.lemmas[id].scope if id else "iterate"
+    scope = walk.lemmas[outline.home_of(id)].scope if id else Scope.ITERATE
     if asked is None:
         if id is None:
             return next((line.k for line in walk.failures.values()), min(1, walk.steps))
-        history = [line for line in walk.history(claim_of(id)) if line.k or line.status is Status.FAILS]
-        ranked = sorted(history, key=lambda line: (line.status is not Status.FAILS, line.status is Status.SILENT))
-        return ranked[0].k if ranked else 0
-    first = {"iterate": 0, "step": min(1, walk.steps), "result": walk.steps}[scope]
+        history = [line for line in walk.history(outline.home_of(id)) if line.k or line.standing is Standing.FAILS]
+        ranked = sorted(
+            history, key=lambda line: (line.standing is not Standing.FAILS, line.standing is Standing.SILENT)
+        )
+        return ranked[0].k if ranked else walk.steps
+    first = {Scope.ITERATE: 0, Scope.STEP: min(1, walk.steps), Scope.RESULT: walk.steps}[scope]
     if not first <= asked <= walk.steps:
         subject = f"for {id}, " if id else ""
         span = f"from {first} to {walk.steps}" if first < walk.steps else str(first)
@@ -115,29 +128,14 @@ def ending(walk: Walkthrough) -> str:
 
 
 def _moment(walk: Walkthrough, k: int) -> str:
-    moment, run = walk.moments[k], walk.run
+    moment = walk.moments[k]
     parts = [f"── {f'Step {k}' if k else 'Start'} ".ljust(_WIDTH, "─")]
     parts.append(_wrap(wording.step_story(walk, moment), "  "))
-    if run.instance.n <= MAX_LISTED_POINTS and (k or not walk.steps):
-        parts.append(_table(_points(walk, k)))
+    if k or (not walk.steps and walk.run.instance.n <= wording.MAX_LISTED_POINTS):
+        caption, rows = wording.points_table(walk, k)
+        parts.append(f"  {caption}:\n{_table(rows)}")
     parts += [_wrap(_equations(moment.after), "  "), _claims_table(list(_claims(walk, moment)))]
     return "\n\n".join(parts)
-
-
-def _points(walk: Walkthrough, k: int) -> Iterator[tuple[str, ...]]:
-    instance, iterates = walk.run.instance, walk.iterates
-    columns = {"n·w_i": [f"{instance.n * w:.4g}" for w in iterates[max(k - 1, 0)].weights]}
-    if k and walk.experiment.update is None:
-        quantities = Quantities(walk.quantities(k - 1).state, Tier.EXACT)
-        scores = dict(zip(quantities.state.now.cloud.support.tolist(), range(instance.n), strict=False))
-        columns["τ_i"] = [
-            show(quantities.tau[scores[i] : scores[i] + 1].sum()) if i in scores else "–" for i in range(instance.n)
-        ]
-    if k:
-        columns["n·w′_i"] = [f"{instance.n * w:.4g}" for w in iterates[k].weights]
-    yield "i", "x_i", "", *columns
-    for i, label in enumerate(np.where(instance.is_bad, "bad", "clean")):
-        yield str(i), wording.vector(instance.X[i]), label, *(column[i] for column in columns.values())
 
 
 def _claims_table(rows: list[tuple[str, ...]]) -> str:
@@ -155,12 +153,12 @@ def _claims(walk: Walkthrough, moment: Moment) -> Iterator[tuple[str, ...]]:
     yield "claim", "what is compared", "the two sides", "margin", "verdict"
     for line in (moment.lines[id] for id in walk.headline_ids if id in moment.lines):
         if not line.verdict.comparisons:
-            yield line.lemma.id, wording.remark(line), "", "", line.status
+            yield line.lemma.id, wording.remark(line), "", "", line.standing
             continue
         # Among parts that all hold, the first is the claim itself.
         part = line.verdict.comparisons[0]
-        verdict = f"{line.status} ({wording.remark(line)})" if line.unmet else line.status
-        yield line.lemma.id, part.label or line.lemma.statement, wording.sides(part), wording.margin(part), verdict
+        verdict = f"{line.standing} ({wording.remark(line)})" if line.unmet else line.standing
+        yield line.lemma.id, part.label or line.lemma.statement, part.figures, wording.margin(part), verdict
 
 
 def _overview(walk: Walkthrough) -> str:
@@ -180,19 +178,19 @@ def _tally(walk: Walkthrough) -> str:
     rows = [("claim", "verdicts", "first failure, or nearest the bound")]
     for id in walk.headline_ids:
         history = walk.history(id)
-        counts = ", ".join(f"{status} ×{count}" for status, count in Counter(x.status for x in history).items())
+        counts = ", ".join(f"{standing} ×{count}" for standing, count in Counter(x.standing for x in history).items())
         shown = walk.failures.get(id) or max(history, key=lambda line: line.verdict.ratio or 0)
         parts = shown.verdict.comparisons
-        rows.append((id, counts, f"{wording.place(shown)}: {wording.sides(parts[0])}" if parts else ""))
+        rows.append((id, counts, f"{wording.place(shown)}: {parts[0].figures}" if parts else ""))
     return f"Every claim was judged at every step:\n\n{_table(rows)}"
 
 
-def _proof_line(line: Line, marker: str, explained: bool) -> str:
+def _proof_line(line: Line, marker: str) -> str:
     indent = " " * 5
     rows = [_wrap(f"{line.lemma.statement}   [{line.lemma.id}]", indent, first=marker.ljust(5))]
-    if explained and line.lemma.reason:
+    if line.lemma.reason:
         rows.append(_wrap(line.lemma.reason, indent))
     rows += [f"{indent}    {part}   (margin {wording.margin(part)})" for part in line.verdict.comparisons]
     remark = wording.remark(line)
-    rows.append(f"{indent}    {line.status} {wording.place(line)}{f': {remark}' if remark else ''}")
+    rows.append(f"{indent}    {line.standing} {wording.place(line)}{f': {remark}' if remark else ''}")
     return "\n".join(rows)

@@ -1,6 +1,6 @@
 """A run, judged step by step. Moment k is step k together with the iterate that it leads to; moment 0 is the start."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -14,28 +14,18 @@ from iterfilter_checks.checking.premises import Premise
 from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.checking.run import Past
 from iterfilter_checks.checking.verdict import Verdict
-from iterfilter_checks.lemmas import CLAIMS, LEMMAS
-from iterfilter_checks.numerics.interval import Real, ends, sqrt
+from iterfilter_checks.lemmas import LEMMAS
+from iterfilter_checks.numerics.interval import Real, sqrt
+from iterfilter_checks.study import symbols
 from iterfilter_checks.study.experiment import Experiment, record
+from iterfilter_checks.study.outline import CAUSES_FIRST, TAKEN_EARLIER
+
+OF_AN_ITERATE = "W", "W_c", "W_b", "c", "b", "λ", "‖δ‖"
 
 
-def _leading_to(id: str) -> list[str]:
-    return [*(cause for line in LEMMAS[id].proof if line != id for cause in _leading_to(line)), id]
+class Standing(StrEnum):
+    """An outcome, read together with the premises that were missing."""
 
-
-_CAUSES_FIRST = sorted(
-    dict.fromkeys([*_leading_to("theorem"), *LEMMAS]), key=lambda id: list(Scope).index(LEMMAS[id].scope)
-)
-
-
-def claim_of(id: str) -> str:
-    """The claim in whose proof a line stands. Any other statement is its own claim."""
-    if id not in LEMMAS or LEMMAS[id].role is not Role.LINE:
-        return id
-    return claim_of(next(other for other, lemma in LEMMAS.items() if id in (*lemma.proof, *(lemma.in_the_notes or ()))))
-
-
-class Status(StrEnum):
     HOLDS = "holds"
     WITHIN_ROUNDING = "holds within rounding"
     UNPROMISED = "holds anyway"
@@ -54,33 +44,37 @@ class Line:
     unmet: tuple[Premise, ...]
 
     @property
-    def status(self) -> Status:
+    def standing(self) -> Standing:
         outcome = self.verdict.outcome
         if outcome is Outcome.PREMISE_NOT_MET or any(not premise.link for premise in self.unmet):
-            return Status.SILENT
+            return Standing.SILENT
         if outcome.passed:
-            return Status.UNPROMISED if self.unmet else Status(outcome.value)
-        return Status.FAILS if outcome is Outcome.VIOLATED else Status.UNDECIDED
+            return Standing.UNPROMISED if self.unmet else Standing(outcome.value)
+        return Standing.FAILS if outcome is Outcome.VIOLATED else Standing.UNDECIDED
 
 
 @dataclass(frozen=True)
 class Moment:
-    """`before` has the symbols of the step, at the weights that it starts from; `after` those of the new iterate."""
+    """`before` has the symbols at the weights that the step starts from, and `after` those of the new iterate.
+
+    `earlier` has the lines about the weights before the step on which the proofs about the step draw.
+    """
 
     k: int
     before: dict[str, Real]
     after: dict[str, Real]
     lines: dict[str, Line]
+    earlier: dict[str, Line]
 
 
 class Walkthrough:
-    """Every claim is judged at every moment. The lines of the proofs are judged at the moments that are `opened`."""
+    """The lecture's claims are judged at every moment, and their proofs and corollaries where it is `opened`."""
 
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.recording = experiment, record(experiment)
         self.run, self.iterates = self.recording.run, self.recording.iterates
         self.steps = len(self.iterates) - 1
-        self.lemmas = LEMMAS | ({experiment.misreading.id: experiment.misreading} if experiment.misreading else {})
+        self.lemmas = experiment.lemmas
         self._pasts: list[Past] = []
         self.moments: list[Moment] = []
         before = None
@@ -97,16 +91,21 @@ class Walkthrough:
         return self._moment(k, self.quantities(k - 1) if k else None, self.quantities(k), opened=True)
 
     def _moment(self, k: int, before: Quantities | None, after: Quantities, opened: bool) -> Moment:
-        scenes = {Scope.STEP: before, Scope.ITERATE: after, Scope.RESULT: after if k == self.steps else None}
+        judged_on = {Scope.STEP: before, Scope.ITERATE: after, Scope.RESULT: after if k == self.steps else None}
         lines = {
-            id: _line(lemma, k, quantities, opened)
+            id: _line(lemma, k, s, opened)
             for id, lemma in self.lemmas.items()
-            if (quantities := scenes[lemma.scope])
-            and (opened or lemma.role in (Role.CLAIM, Role.CONFORMANCE) or id not in LEMMAS)
+            if (s := judged_on[lemma.scope]) and (opened or lemma.role in (Role.CLAIM, Role.CONFORMANCE))
         }
-        return Moment(k, _step_symbols(before, opened) if before else {}, _iterate_symbols(after, opened), lines)
+        now = symbols.values(after, symbols.SYMBOLS if opened else OF_AN_ITERATE)
+        if before is None:
+            return Moment(k, {}, now, lines, {})
+        step = symbols.values(before, symbols.SYMBOLS if opened else ("λ", "τ_max"))
+        step |= {"clean removed": before.clean_removed, "bad removed": before.bad_removed}
+        earlier = {id: _line(LEMMAS[id], k - 1, before, opened) for id in TAKEN_EARLIER if opened}
+        return Moment(k, step, now, lines, earlier)
 
-    @property
+    @cached_property
     def error_bound(self) -> Real:
         """E, or Obs 2's bound if C is above C*."""
         return sqrt(self.quantities(0).allowed_squared)
@@ -114,18 +113,18 @@ class Walkthrough:
     @property
     def headline_ids(self) -> list[str]:
         """The lecture's claims, and any other statement that fails in this run."""
-        return [id for id in self.lemmas if id in CLAIMS or id in self.failures or id not in LEMMAS]
+        return [id for id, lemma in self.lemmas.items() if lemma.role is Role.CLAIM or id in self.failures]
 
     def history(self, id: str) -> list[Line]:
         return [moment.lines[id] for moment in self.moments if id in moment.lines]
 
     @cached_property
     def failures(self) -> dict[str, Line]:
-        """The first failure of each claim, in the order of the run, and causes before their effects."""
+        """The first failure of each statement, in the order of the run, and causes before their effects."""
         first: dict[str, Line] = {}
         for moment in self.moments:
-            for id in _CAUSES_FIRST + list(moment.lines):
-                if id in moment.lines and moment.lines[id].status is Status.FAILS:
+            for id in (*CAUSES_FIRST, *moment.lines):
+                if id in moment.lines and moment.lines[id].standing is Standing.FAILS:
                     first.setdefault(id, moment.lines[id])
         return first
 
@@ -146,52 +145,15 @@ def evenly(values: Sequence[int], most: int) -> list[int]:
     return [values[i] for i in np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)]
 
 
-def truth(premise: Premise, quantities: Quantities) -> bool | None:
-    while (holds := premise.holds(quantities)) is None and quantities.sharper:
-        quantities = quantities.sharper
+def truth(premise: Premise, s: Quantities) -> bool | None:
+    while (holds := premise.holds(s)) is None and s.sharper:
+        s = s.sharper
     return holds
 
 
-def _line(lemma: Lemma, k: int, quantities: Quantities, opened: bool) -> Line:
-    """An opened line gets its two sides even where the claim is silent."""
+def _line(lemma: Lemma, k: int, s: Quantities, opened: bool) -> Line:
+    """Where a link of the argument is missing, the conclusion is judged all the same; if opened, wherever it can be."""
     ignored = [premise for premise in lemma.premises if premise.optional and (opened or premise.link)]
-    verdict = verdict_on(lemma, quantities, [premise.id for premise in ignored])
-    unmet = [premise for premise in ignored if verdict.comparisons and truth(premise, quantities) is False]
+    verdict = verdict_on(lemma, s, [premise.id for premise in ignored])
+    unmet = [premise for premise in ignored if verdict.comparisons and truth(premise, s) is False]
     return Line(lemma, k, verdict, tuple(unmet))
-
-
-def _measured(quantities: Quantities, read: Callable[[Quantities], Real]) -> Real:
-    """Sharp enough for the digits that are shown, if that is affordable."""
-    lo, hi = ends(value := read(quantities))
-    blurred = 10**5 * (hi - lo) > max(-lo, hi)
-    return _measured(quantities.sharper, read) if blurred and quantities.sharper else value
-
-
-def _iterate_symbols(quantities: Quantities, opened: bool) -> dict[str, Real]:
-    state = quantities
-    symbols: dict[str, Real] = {"W": state.W, "W_c": state.W_c, "W_b": state.W_b, "c": state.c, "b": state.b}
-    if state.W > 0:
-        symbols["λ"] = _measured(quantities, lambda s: s.lam)
-        symbols["‖δ‖"] = sqrt(_measured(quantities, lambda s: s.delta_squared))
-        if opened:
-            symbols |= {"T₁": _measured(quantities, lambda s: s.T1), "T₂": _measured(quantities, lambda s: s.T2)}
-    return symbols
-
-
-def _step_symbols(quantities: Quantities, opened: bool) -> dict[str, Real]:
-    state = quantities
-    symbols = {
-        "W": state.W,
-        "λ": _measured(quantities, lambda s: s.lam),
-        "τ_max": _measured(quantities, lambda s: s.tau_max),
-        "clean removed": state.clean_removed,
-        "bad removed": state.bad_removed,
-    }
-    if opened:
-        symbols |= {
-            "Σ_clean w_iτ_i": _measured(quantities, lambda s: s.clean_score),
-            "Σ_bad w_iτ_i": _measured(quantities, lambda s: s.bad_score),
-            "A": _measured(quantities, lambda s: s.A),
-            "B": _measured(quantities, lambda s: s.B),
-        }
-    return symbols

@@ -3,12 +3,18 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
+from iterfilter.arithmetic import Array
 from iterfilter_checks.checking import premises as given
 from iterfilter_checks.checking.comparison import Outcome, Settled
-from iterfilter_checks.checking.lemma import Lemma
+from iterfilter_checks.checking.lemma import Lemma, Scope
+from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import Real, ends, middle, show
-from iterfilter_checks.study.walkthrough import Line, Moment, Status, Walkthrough
+from iterfilter_checks.study.walkthrough import Line, Moment, Standing, Walkthrough
 
+MAX_LISTED_POINTS = 20
+_TOP_POINTS = 8
 _SHOWN_COORDINATES = 4
 
 
@@ -24,14 +30,14 @@ def vector(values: Iterable[float]) -> str:
     return f"({', '.join(entries[:_SHOWN_COORDINATES])}{', …' * (len(entries) > _SHOWN_COORDINATES)})"
 
 
+def true_mean(instance: Instance) -> str:
+    """μ_g without its rounding."""
+    return vector(instance.true_mean * (abs(instance.true_mean) > 1e-12 * instance.sigma))
+
+
 def figure(x: Real) -> str:
     lo, hi = ends(x)
     return "≈ 0" if lo < hi and lo <= 0 <= hi else show(x)
-
-
-def sides(comparison: Settled) -> str:
-    """The comparison without its label."""
-    return str(comparison).removeprefix(f"{comparison.label}:  ")
 
 
 def margin(comparison: Settled) -> str:
@@ -45,16 +51,22 @@ def name(lemma: Lemma) -> str:
     return f"{lemma.id} ({lemma.place.name.strip('()')})"
 
 
+def premises(lemma: Lemma) -> str:
+    return "; ".join(
+        premise.text for premise in lemma.premises if premise not in given.ITERATE and premise.id != "subset"
+    )
+
+
 def place(line: Line) -> str:
-    if line.lemma.scope == "result":
+    if line.lemma.scope is Scope.RESULT:
         return "at the end"
-    if line.lemma.scope == "step":
+    if line.lemma.scope is Scope.STEP:
         return f"in step {line.k}"
     return f"after step {line.k}" if line.k else "at the start"
 
 
 def remark(line: Line) -> str:
-    """What the status rests on: the premises that are missing, or why nothing was decided."""
+    """What the standing rests on: the premises that are missing, or why nothing was decided."""
     return f"needs {'; '.join(premise.text for premise in line.unmet)}" if line.unmet else line.verdict.note
 
 
@@ -75,13 +87,53 @@ def step_story(walk: Walkthrough, moment: Moment) -> str:
         return unbroken(outlook)
     assert run.steps is not None
     before = {name: figure(value) for name, value in moment.before.items()}
-    altered = " by the lecture's rule, which this run alters" if walk.experiment.update else ""
+    if update := walk.experiment.update:
+        used = update.scores(walk.iterates[k - 1]).max()
+        before["τ_max"] = f"{used:.4g} (the lecture's rule gives {before['τ_max']})"
     return unbroken(
         f"‖Σ_w‖ = {before['λ']} > C = {show(run.C)}, so the points are scored along "
         f"v = {vector(run.steps[k - 1].direction)}, where μ_w = {vector(walk.iterates[k - 1].mean)} and "
-        f"τ_max = {before['τ_max']}{altered}. The step removes {before['clean removed']} of clean mass and "
-        f"{before['bad removed']} of bad. {outlook}"
+        f"τ_max = {before['τ_max']}. The step {_zeroing(walk, k)}, and removes "
+        f"{before['clean removed']} of clean mass and {before['bad removed']} of bad. {outlook}"
     )
+
+
+def _zeroing(walk: Walkthrough, k: int) -> str:
+    instance = walk.run.instance
+    zeroed = np.flatnonzero((walk.iterates[k].weights == 0) & (walk.iterates[k - 1].weights > 0))
+    if not len(zeroed):
+        return "zeroes no point"
+    i, others = zeroed[0], f" with {len(zeroed) - 1:,} more" * (len(zeroed) > 1)
+    return f"zeroes the {'bad' if instance.is_bad[i] else 'clean'} point {i} at {vector(instance.X[i])}{others}"
+
+
+def points_table(walk: Walkthrough, k: int) -> tuple[str, list[tuple[str, ...]]]:
+    """A caption, and the points with the scores that step k gave them: all, or those that it cut most."""
+    instance, before, after = walk.run.instance, walk.iterates[max(k - 1, 0)], walk.iterates[k]
+    caption, listed = "The points", np.arange(min(instance.n, MAX_LISTED_POINTS))
+    if instance.n > MAX_LISTED_POINTS and k:
+        living = np.flatnonzero(before.weights > 0)
+        listed = living[np.argsort(after.weights[living] / before.weights[living], kind="stable")[:_TOP_POINTS]]
+        caption = f"The {len(listed)} points with the top scores, of {instance.n:,}"
+    elif instance.n > MAX_LISTED_POINTS:
+        caption = f"The first {len(listed)} points, of {instance.n:,}"
+    columns = {"n·w_i": [f"{instance.n * w:.4g}" for w in before.weights[listed]]}
+    if k:
+        columns |= {"τ_i": _scores(walk, k, listed), "n·w′_i": [f"{instance.n * w:.4g}" for w in after.weights[listed]]}
+    rows = [("i", "x_i", "label", *columns)]
+    for i, *cells in zip(listed, *columns.values(), strict=True):
+        rows.append((str(i), vector(instance.X[i]), "bad" if instance.is_bad[i] else "clean", *cells))
+    if instance.removed is not None and instance.n <= MAX_LISTED_POINTS:
+        rows += [("", vector(original), "removed", *[""] * len(columns)) for original in instance.removed]
+    return caption, rows
+
+
+def _scores(walk: Walkthrough, k: int, listed: Array) -> list[str]:
+    if update := walk.experiment.update:
+        return [f"{tau:.4g}" for tau in update.scores(walk.iterates[k - 1])[listed]]
+    s = walk.quantities(k - 1)
+    support = s.state.now.cloud.support
+    return [figure(s.tau[support == i].sum()) if i in support else "–" for i in listed]
 
 
 def setting(walk: Walkthrough) -> dict[str, str]:
@@ -96,7 +148,7 @@ def setting(walk: Walkthrough) -> dict[str, str]:
         "C": show(run.C),
         "C*": show(run.C_star),
         bound_name(walk): show(walk.error_bound),
-        "μ_g": vector(instance.true_mean * (abs(instance.true_mean) > 1e-12 * instance.sigma)),  # without its rounding
+        "μ_g": true_mean(instance),
     }
 
 
@@ -118,7 +170,7 @@ def conclusion(walk: Walkthrough) -> list[str]:
     missing = missing_premises(walk)
     lacks = [f"This run does without: {'; '.join(missing)}."] if missing else []
     if not walk.failures:
-        undecided = [id for id in walk.lemmas if any(line.status is Status.UNDECIDED for line in walk.history(id))]
+        undecided = [id for id in walk.lemmas if any(line.standing is Standing.UNDECIDED for line in walk.history(id))]
         doubt = [f"Not always decided at this size and precision: {', '.join(undecided)}."] if undecided else []
         outcome = "The theorem could not be judged" if walk.exit_status == 2 else "No claim fails"
         return [f"{outcome}.", *doubt, *lacks, ending]
@@ -126,7 +178,7 @@ def conclusion(walk: Walkthrough) -> list[str]:
     first, *later = walk.failures.values()
     part = first.verdict.comparisons[0]
     compared = part.label or first.lemma.statement
-    sentences = [f"First to fail: {name(first.lemma)}, {place(first)}. {compared}:  {sides(part)}."]
+    sentences = [f"First to fail: {name(first.lemma)}, {place(first)}. {compared}:  {part.figures}."]
     if any(premise.text not in missing for premise in first.unmet):
         sentences.append(f"It {remark(first)}, which is false here.")
     elif not missing and first.lemma is not walk.experiment.misreading:

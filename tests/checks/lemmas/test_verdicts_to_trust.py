@@ -66,6 +66,12 @@ def test_a_right_run_is_ok_where_floats_are_coarse_or_the_bound_is_zero():
     assert check_run(Instance(X, [0], sigma=0)).ok
 
 
+def test_with_sigma_unknown_the_stopping_rule_rests_on_assumption_2():
+    understated = Instance([-3, -1, 1, 3, 0, 5, -5, 2], [0], sigma=0.1)
+    assert check_run(understated, claim=Claim(sigma="unknown"), only=["stopping-rule"])[0].outcome is UNMET
+    assert check_run(understated, {"steps": []}, only=["stopping-rule"])[0].outcome is VIOLATED
+
+
 def test_a_doubt_about_pure_mathematics_is_none_about_the_run():
     assert Verdicts([Verdict("inv", HOLDS), Verdict("convex-hull", UNDECIDED, pure=True)]).ok
     assert not Verdicts([Verdict("convex-hull", UNDECIDED, pure=True)]).ok

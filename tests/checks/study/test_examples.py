@@ -9,7 +9,7 @@ from iterfilter import bounds
 from iterfilter_checks import check_run
 from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.study.examples import DEFAULT, EXAMPLES
-from iterfilter_checks.study.walkthrough import Status, Walkthrough
+from iterfilter_checks.study.walkthrough import Standing, Walkthrough
 
 
 def fraction(x):
@@ -182,6 +182,6 @@ def test_the_default_example_is_as_its_story_says():
 @pytest.mark.parametrize("name", [name for name in EXAMPLES if not name.startswith(("without-", "erratum-"))])
 def test_the_other_examples_meet_every_premise_and_every_line(name):
     walk = Walkthrough(EXAMPLES[name])
-    statuses = {line.status for k in (0, min(1, walk.steps), walk.steps) for line in walk.opened(k).lines.values()}
-    assert statuses <= {Status.HOLDS, Status.WITHIN_ROUNDING, Status.SILENT}
+    statuses = {line.standing for k in (0, min(1, walk.steps), walk.steps) for line in walk.opened(k).lines.values()}
+    assert statuses <= {Standing.HOLDS, Standing.WITHIN_ROUNDING, Standing.SILENT}
     assert walk.exit_status == 0

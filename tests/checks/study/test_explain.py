@@ -3,17 +3,20 @@
 import json
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from iterfilter_checks import Claim, Instance, check_run
 from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.checking.lemma import Role
 from iterfilter_checks.cli import main
-from iterfilter_checks.files.cases import Case
+from iterfilter_checks.files.cases import Case, Failure
 from iterfilter_checks.lemmas import LEMMAS
+from iterfilter_checks.model.output import Output, RecordedStep
 from iterfilter_checks.study import experiment, sources
 from iterfilter_checks.study.examples import EXAMPLES
-from iterfilter_checks.study.walkthrough import Status, Walkthrough, claim_of
+from iterfilter_checks.study.outline import home_of
+from iterfilter_checks.study.walkthrough import Standing, Walkthrough
 
 
 @pytest.fixture
@@ -46,14 +49,14 @@ def test_the_list_names_every_example_adversary_and_claim(explain):
 
 def test_every_statement_has_a_reason_and_every_line_a_proof():
     assert all(lemma.reason and set(lemma.proof) <= set(LEMMAS) for lemma in LEMMAS.values())
-    assert all(LEMMAS[claim_of(id)].role is not Role.LINE for id in LEMMAS)
+    assert all(LEMMAS[home_of(id)].role is not Role.LINE for id in LEMMAS)
 
 
 @pytest.mark.parametrize("id", LEMMAS)
 def test_every_claim_opens_into_its_proof(explain, id):
     status, out = explain("--claim", id)
     assert status == 0
-    assert all(f"[{line}]" in out for line in (id, *LEMMAS[claim_of(id)].proof))
+    assert all(f"[{line}]" in out for line in (id, *LEMMAS[home_of(id)].proof))
     assert "(margin " in out.partition(f"[{id}]")[2]
     assert explain("strongest-attack", "--claim", id)[0] == 0  # no step is taken
     assert explain("without-threshold", "--threshold", 0, "--claim", id)[0] == 1
@@ -108,7 +111,7 @@ def test_the_walk_agrees_with_the_oracle(attack):
     for moment in walk.moments:
         for id, line in moment.lines.items():
             assert line.verdict.outcome is theirs[id, moment.k]
-            assert line.status is not Status.UNPROMISED
+            assert line.standing is not Standing.UNPROMISED
     assert walk.exit_status == 0
 
 
@@ -138,6 +141,63 @@ def test_a_saved_case_keeps_its_threshold_and_cannot_drive_the_terminal(explain,
     assert "\x1b" not in out
 
 
+def saved_failure(path, instance, answer, claim=None, **fields):
+    failure = Failure("mine.py:f", "theorem", "error ≤ E", "3 ≰ 2", hints=("a hint",), answer=answer, **fields)
+    path.write_text(json.dumps(Case(instance, claim or Claim(), check="theorem", failure=failure).to_json()))
+    return path
+
+
+def test_a_saved_failure_comes_first(explain, tmp_path):
+    weights = np.array([[1, 1, 1, 1, 0.5], [1, 1, 1, 0, 0.5]]) / 5
+    answer = Output(np.array([3.0]), steps=tuple(RecordedStep(np.ones(1), w) for w in weights))
+    instance = Instance([0, 0, 0, 0, 15], [4], sigma=1)
+    status, out = explain(saved_failure(tmp_path / "c.json", instance, answer, allowed=2.0))
+    assert status == 0
+    assert out.startswith("The case c.json: mine.py:f broke theorem on these points. claimed error ≤ E got 3 ≰ 2")
+    assert "first wrong step 1 of 2, along v = 1, breaks progress. nnz(w′) < nnz(w): 5 ≮ 5 hint a hint" in out
+    assert "its answer 3 3 the reference 0 0 μ_g 0 at most 2 was claimed" in out
+    assert "The reference on the same points" in out
+
+
+def test_a_failure_is_shown_alone_where_the_run_cannot_be(explain, tmp_path, monkeypatch):
+    holes = Instance([0, 1, np.nan], [2], non_finite=True)
+    path = saved_failure(tmp_path / "c.json", holes, None, Claim(non_finite=True, kappa=1))
+    status, out = explain(path, "--html", tmp_path / "c.html")
+    assert (status, "x̄_S 0.5" in out, "not shown: some rows hold NaN" in out) == (0, True, True)
+    assert explain(path, "--step", 0)[0] == 2
+    monkeypatch.setattr(experiment, "MAX_ENTRIES", 2)
+    status, out = explain(saved_failure(path, Instance([0, 1, 9], [2]), Output(np.ones(1))))
+    assert (status, "its answer 1 0.5" in out, "not shown: 3 × 1 points" in out) == (0, True, True)
+
+
+def test_a_case_of_version_1_says_that_it_has_no_answer(explain, tmp_path):
+    stored = {"format": "iterfilter-case", "version": 1, "check": "inv", "X": [[0], [0], [9]], "bad": [2]}
+    (tmp_path / "c.json").write_text(json.dumps(stored))
+    assert (
+        "failed the check “inv” on these points. answer This case does not hold it" in explain(tmp_path / "c.json")[1]
+    )
+
+
+def test_the_page_replaces_only_a_page(explain, tmp_path):
+    notes = tmp_path / "notes"
+    notes.write_text("mine")
+    assert (explain("--html", notes)[0], notes.read_text()) == (2, "mine")
+    assert explain("--html", notes, "--overwrite")[0] == explain("--html", notes)[0] == 0
+
+
+def test_a_line_about_the_weights_before_a_step_has_their_numbers(explain):
+    out = explain("--claim", "second-lemma", "--step", 2)[1]
+    assert "W_c = 0.7409" in out
+    assert "1 − 2η ≤ W_c − W_b: 0.5 ≤ 0.6263 (margin 0.1263) holds after step 1" in out
+
+
+def test_an_altered_run_shows_the_scores_that_it_used(explain):
+    out = explain("without-centring")[1]
+    assert "τ_max = 81 (the lecture's rule gives 36)" in out
+    assert "zeroes the clean point 0 at 9 with 1 more" in out
+    assert "0 9 clean 1 81 0" in out
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -158,7 +218,7 @@ def test_a_saved_case_keeps_its_threshold_and_cannot_drive_the_terminal(explain,
         ("--adversary far --n 1000000000", "past the limit"),
         ("no-estimator --adversary far", "only one"),
         ("--html case.json", "would write a page over"),
-        ("--html no/such/directory/run.html", "No such file"),
+        ("--html no/such/directory/run.html", "no directory"),
     ],
 )
 def test_bad_usage(explain, arguments, message):

@@ -9,19 +9,33 @@ function attach(parent, node, attributes) {
 }
 
 const draw = (parent, tag, attributes = {}) =>
-  attach(parent, document.createElementNS(byId("points").namespaceURI, tag), attributes);
+  attach(parent, document.createElementNS(document.querySelector(".picture").namespaceURI, tag), attributes);
 
 // The lecture's subscripts, written after an underscore; the odd pieces of a split are the subscripts.
-const SUBSCRIPT = /(?<=[μΣτwxWSK1′])_(\{S_good\}|clean|bad|good|max|2η|[wgicbSηγ])(?![a-z])/;
+const SUBSCRIPT = /(?<=[μΣτwxWSKm1′̄])_(\{S_good\}|clean|bad|good|max|2η|[wgicbSηγ])(?![a-z])/;
+
+// No line may end inside a number. A run of digits too long to be one, as in a file's name, may still break.
+const NUMBER = /((?<![\w.])-?\d{1,20}(?:[.,]\d{1,20}){0,4}(?:e[-+]?\d{1,4})?(?!\d))/;
+
+function writeNumbers(node, text) {
+  text.split(NUMBER).forEach((piece, i) => {
+    (i % 2 ? attach(node, document.createElement("span"), { class: "number" }) : node).append(piece);
+  });
+}
 
 function write(node, text) {
   text.split(SUBSCRIPT).forEach((piece, i) => {
-    if (i % 2 === 0) return node.append(piece);
     const inDrawing = node instanceof SVGElement;
+    if (i % 2 === 0) return inDrawing ? node.append(piece) : writeNumbers(node, piece);
     const small = inDrawing ? draw(node, "tspan", { "baseline-shift": "sub", "font-size": "75%" }) : add(node, "sub");
     write(small, piece.replace(/[{}]/g, ""));
   });
   return node;
+}
+
+function rewrite(node, text) {
+  node.replaceChildren();
+  write(node, text);
 }
 
 const add = (parent, tag, style = "", text = "") =>
@@ -37,6 +51,8 @@ const SHAPES = {
   triangle: (r) => `m0,${-1.4 * r} l${1.21 * r},${2.1 * r} h${-2.42 * r} z`,
   square: (r) => `m${-0.8 * r},${-0.8 * r} h${1.6 * r} v${1.6 * r} h${-1.6 * r} z`,
   diamond: (r) => `m0,${-r} l${r},${r} l${-r},${r} l${-r},${-r} z`,
+  star: (r) => [0, 1, 2, 3, 4].map((i) => [Math.sin(0.8 * Math.PI * i), -Math.cos(0.8 * Math.PI * i)])
+    .map(([x, y], i, all) => (i ? `l${r * (x - all[i - 1][0])},${r * (y - all[i - 1][1])}` : `m0,${-r}`)).join(" ") + " z",
   plus: (r) => `m${-r},0 h${2 * r} m${-r},${-r} v${2 * r}`,
   cross: (r) => `m${-r},${-r} l${2 * r},${2 * r} m0,${-2 * r} l${-2 * r},${2 * r}`,
 };

@@ -1,69 +1,15 @@
-// The claims beside the pictures, and the control that moves through the steps.
+// The control that moves through the steps, and what each step puts on the page.
 
-const run = JSON.parse(byId("data").textContent);
-const slider = byId("slider"), last = run.frames.length - 1;
-const unfolded = new Set([run.open]);
+const { run, failure } = JSON.parse(byId("data").textContent);
+const slider = byId("slider"), unfolded = new Set([run?.pinned]);
 
-const BADGES = {
-  holds: ["✓ holds", ""],
-  "holds within rounding": ["✓ to rounding", ""],
-  "holds anyway": ["✓ holds anyway", "quiet"],
-  "does not apply": ["– does not apply", "quiet"],
-  undecided: ["? undecided", "quiet"],
-  FAILS: ["✗ fails", "fails"],
-};
-
-const addStatus = (parent, { status }) => add(parent, "span", `status ${BADGES[status][1]}`, BADGES[status][0]);
-
-function addNumbers(parent, line) {
-  for (const [compared, sides, margin] of line.parts) {
-    add(add(parent, "div", "sides", `${compared && `${compared}: `}${sides} `), "span", "margin", `margin ${margin}`);
-  }
-  const verdict = add(parent, "div");
-  addStatus(verdict, line);
-  add(verdict, "span", "why", ` ${line.remark}`);
-}
-
-function addProof(parent, frame, id) {
-  const claim = run.statements[id], ofStep = claim.scope === "step";
-  const symbols = Object.entries(ofStep ? frame.before : frame.after).map(([name, value]) => `${name}\u00a0=\u00a0${value}`);
-  add(add(parent, "p"), "strong", "", claim.text);
-  add(parent, "p", "", claim.reason);
-  add(parent, "p", "why", `${ofStep ? "Before the update" : "With δ = μ_w − μ_g"}: ${symbols.join(", ")}`);
-  const list = add(parent, "ol");
-  for (const lineId of claim.proof.filter((lineId) => lineId in frame.lines)) {
-    const item = add(list, "li");
-    add(item, "div", "", run.statements[lineId].text);
-    add(item, "div", "why", `${run.statements[lineId].reason} [${lineId}]`);
-    addNumbers(item, frame.lines[lineId]);
-  }
-  if (list.children.length) add(parent, "b", "", "The claim ∎");
-  addNumbers(parent, frame.lines[id]);
-}
-
-function listClaims(parent, frame, ids) {
-  parent.replaceChildren();
-  for (const id of ids.filter((id) => id in frame.lines)) {
-    const line = frame.lines[id], claim = run.statements[id], details = add(parent, "details", "claim");
-    const summary = add(details, "summary"), speaks = line.parts.length && line.status !== "does not apply";
-    details.dataset.claim = id;
-    details.open = unfolded.has(id);
-    summary.addEventListener("click", () => (details.open ? unfolded.delete(id) : unfolded.add(id)));
-    add(summary, "b", "", id);
-    const [compared, sides, margin] = speaks ? line.parts[0] : [];
-    add(summary, "span", speaks ? "sides" : "sides why", sides ?? line.remark);
-    addStatus(summary, line);
-    add(summary, "span", "lecture", claim.lecture);
-    add(summary, "span", "what", (compared || claim.text) + (speaks && line.remark ? `; ${line.remark}` : ""));
-    if (speaks) add(summary, "span", "margin", `margin ${margin}`);
-    addProof(add(details, "div", "proof"), frame, id);
-  }
+function whenResized(id, paint) {
+  new ResizeObserver(() => byId(id).clientWidth < 160 || paint()).observe(byId(id)); // less leaves no room for the axes
 }
 
 function drawPictures() {
-  if (byId("points").clientWidth < 160) return; // no room for the axes
   const frame = run.frames[slider.valueAsNumber];
-  drawPoints(frame.picture, run.flat);
+  drawPoints("points", frame.picture);
   drawCharts(run, frame.k);
 }
 
@@ -74,31 +20,52 @@ function show(index) {
   byId("where").textContent = frame.k ? `Step ${frame.k} of ${run.steps}` : "Start";
   slider.setAttribute("aria-valuetext", byId("where").textContent);
   byId("back").setAttribute("aria-disabled", at === 0);
-  byId("next").setAttribute("aria-disabled", at === last);
-  byId("story").replaceChildren();
-  write(byId("story"), frame.story);
-  listClaims(byId("claims"), frame, run.claims);
-  listClaims(byId("algorithm"), frame, run.algorithm);
+  byId("next").setAttribute("aria-disabled", at === run.frames.length - 1);
+  rewrite(byId("story"), frame.story);
+  rewrite(byId("caption"), frame.table.caption);
+  byId("table").replaceChildren();
+  for (const cells of frame.table.rows) {
+    const row = add(byId("table"), "tr");
+    for (const cell of cells) add(row, "td", "", cell);
+  }
+  listClaims(byId("pinned"), run, frame, [run.pinned], unfolded);
+  for (const [list, ids] of Object.entries(run.lists)) {
+    listClaims(byId(list), run, frame, ids.filter((id) => id !== run.pinned), unfolded);
+  }
   if (focused) document.querySelector(`[data-claim="${focused}"] summary`)?.focus({ preventScroll: true });
   drawPictures();
 }
 
-for (const node of document.querySelectorAll(".math")) {
-  const text = node.textContent;
-  node.replaceChildren();
-  write(node, text);
+// The address keeps the step, so that a reload or a link comes back to it.
+function move(index) {
+  show(index);
+  history.replaceState(null, "", `#step-${run.frames[slider.valueAsNumber].k}`);
 }
-slider.max = last;
-slider.addEventListener("input", () => show(slider.valueAsNumber));
-byId("back").addEventListener("click", () => show(slider.valueAsNumber - 1));
-byId("next").addEventListener("click", () => show(slider.valueAsNumber + 1));
-addEventListener("keydown", (event) => {
-  const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!move || event.altKey || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  show(slider.valueAsNumber + move);
-});
-byId("conformance").open = run.algorithm.includes(run.open);
-drawLegend(run.frames[0].picture, run.boundName);
-show(run.start);
-new ResizeObserver(drawPictures).observe(byId("points"));
+
+function showAddressed() {
+  const index = run.frames.findIndex((frame) => location.hash === `#step-${frame.k}`);
+  show(index < 0 ? run.start : index);
+}
+
+for (const node of document.querySelectorAll(".math")) rewrite(node, node.textContent);
+if (failure) {
+  drawLegend("answer-legend", failure.picture);
+  drawPoints("answer", failure.picture);
+  whenResized("answer", () => drawPoints("answer", failure.picture));
+}
+if (run) {
+  slider.max = run.frames.length - 1;
+  slider.addEventListener("input", () => move(slider.valueAsNumber));
+  byId("back").addEventListener("click", () => move(slider.valueAsNumber - 1));
+  byId("next").addEventListener("click", () => move(slider.valueAsNumber + 1));
+  addEventListener("keydown", (event) => {
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!by || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    move(slider.valueAsNumber + by);
+  });
+  addEventListener("hashchange", showAddressed);
+  drawLegend("legend", run.frames[0].picture);
+  showAddressed();
+  whenResized("points", drawPictures);
+}

@@ -1,7 +1,4 @@
-// The picture of one step: the points with their weights, the means, v and the bound on the error.
-
-const ANY_GAP = [45, 60, 75, 110, 160]; // pixels from a point to a label that must not be left out
-const SIDES = [[0.7, -0.7], [-0.7, -0.7], [0, -1], [0.7, 0.7], [-0.7, 0.7], [0, 1]]; // those above first
+// A picture of the points with their weights, the means, v and the bound on the error.
 
 // The outline is a weight of 1/n, and the filled area is what is left of it.
 function drawMark(parent, mark, at, r) {
@@ -17,21 +14,29 @@ function drawMark(parent, mark, at, r) {
   return group;
 }
 
-function drawLegend(picture, boundName) {
-  const at = [12, 12], has = (kind) => picture.marks.some((mark) => mark.kind === kind);
+// The estimates that a picture may hold: the key, the name, the shape, its radius and its style.
+const MEANS = [
+  ["earlier", "μ_w before the step", "diamond", 6, "hollow"],
+  ["mean", "μ_w", "diamond", 6, "solid mean"],
+  ["reference", "the reference", "diamond", 6, "solid"],
+  ["answer", "its answer", "star", 10, "solid bad"],
+];
+
+function drawLegend(id, picture) {
+  const at = [12, 12], mark = (kind, w, r) => (svg) => drawMark(svg, { kind, w }, at, r), ofRun = "mean" in picture;
   const entries = [
-    ["clean", (svg) => drawMark(svg, { kind: "clean", w: 1 }, at, 6)],
-    ["bad", (svg) => drawMark(svg, { kind: "bad", w: 1 }, at, 6)],
-    ["filled area: weight left", (svg) => drawMark(svg, { kind: "bad", w: 0.3 }, at, 7)],
-    ["weight 0", (svg) => drawMark(svg, { kind: "bad", w: 0 }, at, 7)],
-    has("removed") && ["replaced original", (svg) => drawMark(svg, { kind: "removed" }, at, 7)],
-    ["μ_w", (svg) => shape(svg, "diamond", at, 6, "solid")],
-    ["μ_w before the step", (svg) => shape(svg, "diamond", at, 6, "hollow")],
-    ["μ_g", (svg) => shape(svg, "plus", at, 7, "stroke truth")],
-    [`within ${boundName} of μ_g`, (svg) => shape(svg, "circle", at, 9, "region truth")],
+    ["clean", mark("clean", 1, 6)],
+    ["bad", mark("bad", 1, 6)],
+    ofRun && ["filled area: weight left", mark("bad", 0.3, 7)],
+    ofRun && ["weight 0", mark("bad", 0, 7)],
+    picture.marks.some(({ kind }) => kind === "removed") && ["replaced original", mark("removed", 1, 7)],
+    ...MEANS.filter(([key]) => key in picture || (ofRun && key === "earlier"))
+      .map(([, text, name, r, style]) => [text, (svg) => shape(svg, name, at, r, style)]),
+    [picture.truth, (svg) => shape(svg, "plus", at, 7, "stroke truth")],
+    picture.boundName && [`within ${picture.boundName} of ${picture.truth}`, (svg) => shape(svg, "circle", at, 9, "region truth")],
   ];
   for (const [text, paint] of entries.filter(Boolean)) {
-    const item = add(byId("legend"), "li");
+    const item = add(byId(id), "li");
     paint(draw(item, "svg", { "aria-hidden": true }));
     add(item, "span", "", text);
   }
@@ -62,29 +67,8 @@ function pinned(area, from, to, inset = 14) {
   return share < 1 ? from.map((start, i) => start + share * (to[i] - start)) : null;
 }
 
-// Writes a text near a point, in the first place where it fits and covers no mark or earlier text. A text that had to
-// move away gets a line back to its point.
-function labeller(area, spots) {
-  const taken = spots.map(([x, y]) => ({ x: x - 5, y: y - 5, width: 10, height: 10 }));
-  const overlaps = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
-  return ([x, y], text, style, gaps = [13], sides = SIDES) => {
-    const node = label(area.svg, 0, 0, text, style, "start"), { width, height, y: top } = node.getBBox();
-    for (const gap of gaps) {
-      for (const [dx, dy] of sides) {
-        const box = { x: x + dx * gap + ((Math.sign(dx) - 1) * width) / 2, y: y + dy * gap + ((Math.sign(dy) - 1) * height) / 2, width, height };
-        const fits = box.x > area.left && box.x + width < area.right + 8 && box.y > 0 && box.y + height < area.bottom;
-        if (!fits || taken.some((other) => overlaps(box, other))) continue;
-        node.setAttribute("transform", `translate(${box.x} ${box.y - top})`);
-        if (gap > 20) segment(area.svg, [x + dx * 7, y + dy * 7], [x + dx * gap, y + dy * gap], `outline ${style}`);
-        return taken.push(box);
-      }
-    }
-    node.remove();
-  };
-}
-
-function drawPoints(picture, flat) {
-  const area = canvas("points", 58), { svg } = area, view = viewOf(picture, area, flat);
+function drawPoints(id, picture) {
+  const area = canvas(id, 58), { svg } = area, { flat } = picture, view = viewOf(picture, area, flat);
   axes(area, view.xTicks, view.yTicks, ...picture.axes);
 
   // On a line, the means and the replaced originals have a lane of their own under the weights.
@@ -98,56 +82,67 @@ function drawPoints(picture, flat) {
   if (flat) draw(svg, "rect", { ...band, class: "region truth" });
   else shape(svg, "circle", centre, radius, "region truth");
 
-  const [mean, earlier] = [picture.mean, picture.earlier].map((p) => p && locate(p, flat ? 14 : 36));
+  const onRim = (box) => (flat
+    ? [-radius, radius].some((offset) => box.x < centre[0] + offset && centre[0] + offset < box.x + box.width)
+    : distance(centre, nearest(box, centre)) < radius
+      && [box.x, box.x + box.width].some((x) => [box.y, box.y + box.height].some((y) => distance(centre, [x, y]) > radius)));
+
+  const lines = [];
+  const line = (paint, from, to, style) => {
+    lines.push([from, to]);
+    paint(svg, from, to, style);
+  };
+  const means = Object.fromEntries(MEANS.filter(([key]) => key in picture).map(([key]) => [key, locate(picture[key], flat ? 14 : 36)]));
   let tip;
   if (picture.v) {
-    const from = flat ? [(earlier.outside ? centre : earlier.spot)[0], area.top + 16] : earlier.outside ? centre : earlier.spot;
+    const base = means.earlier.outside ? centre : means.earlier.spot, from = flat ? [base[0], area.top + 16] : base;
     const at = (t) => [from[0] + t * picture.v[0], from[1] - t * picture.v[1]];
-    if (!flat) segment(svg, pinned(area, from, at(-1e4), 0), pinned(area, from, at(1e4), 0), "outline soft dashed");
+    if (!flat) line(segment, pinned(area, from, at(-1e4), 0), pinned(area, from, at(1e4), 0), "outline soft dashed");
     tip = pinned(area, from, at(70), 4) || at(70);
-    arrow(svg, from, tip, "direction");
+    line(arrow, from, tip, "direction");
   }
 
   const marks = picture.marks.map((mark) => locate(mark, 14)), few = marks.length <= 30, narrow = area.right < 450;
   const r = few && !narrow ? 7 : marks.length <= 150 ? 4.5 : 3.2;
-  const note = labeller(area, [centre, ...[mean, earlier, ...marks].filter(Boolean).map(({ spot }) => spot)]);
-  for (const mark of marks) {
-    if (flat && few && mark.w > 0) segment(svg, [mark.spot[0], view.y(0)], mark.spot, `outline dotted ${mark.kind}`);
+  for (const mark of marks.toSorted((a, b) => !!a.zeroed - !!b.zeroed)) { // the zeroed on top
+    if (flat && few && mark.w > 0) line(segment, [mark.spot[0], view.y(0)], mark.spot, `outline dotted ${mark.kind}`);
+    if (mark.zeroed) shape(svg, "circle", mark.spot, 6, "halo");
     const node = drawMark(svg, mark, mark.spot, mark.zeroed || mark.count > 1 ? 7 : r);
     node.classList.toggle("crowd", !few && !mark.zeroed);
     if (mark.at) draw(node, "title").textContent = mark.at + (mark.kind === "removed" ? "" : `, n·w = ${mark.w}`);
     if (mark.outside) {
       const [dx, dy] = [mark.spot[0] - centre[0], flat ? 0 : mark.spot[1] - centre[1]];
       const beyond = (t) => [dx, dy].map((part, i) => mark.spot[i] + (t * part) / Math.hypot(dx, dy));
-      arrow(svg, beyond(12), beyond(19), mark.kind);
+      line(arrow, beyond(12), beyond(19), mark.kind);
     }
   }
 
-  if (earlier && !earlier.outside) shape(svg, "diamond", earlier.spot, 6, "hollow");
   shape(svg, "plus", centre, 8, "halo");
   shape(svg, "plus", centre, 8, "stroke truth");
-  if (mean) {
-    shape(svg, "diamond", mean.spot, 5, "halo");
-    shape(svg, "diamond", mean.spot, 6, "solid mean");
-    note(mean.spot, mean.outside ? `μ_w, ${mean.away} away` : "μ_w", "name", ANY_GAP);
+  const wanted = [], note = (point, text, style, needed = true) => wanted.push({ point, text, style, needed });
+  labelNeededMarks(marks, note);
+  for (const [key, text, name, size, style] of MEANS.filter(([key]) => key in means)) {
+    const { spot, outside, away } = means[key];
+    if (key === "earlier" && outside) continue;
+    shape(svg, name, spot, size - 1, "halo");
+    shape(svg, name, spot, size, style);
+    if (key !== "earlier") note(spot, outside ? `${text}, ${away} away` : text, `${outside ? "" : "name"} ${key === "answer" ? "bad" : ""}`);
   }
-  note(centre, "μ_g", "name truth", ANY_GAP, [...SIDES].reverse());
-  if (tip) note(tip, "v", "name", [6, 20]);
-  labelMarks(marks, few, note);
-}
-
-function labelMarks(marks, few, note) {
-  const outside = marks.filter((mark) => mark.outside), farthest = outside.at(-1); // the marks are listed outwards
-  if (farthest) {
-    const text = `off the scale: ${outside.length > 1 ? "up to " : ""}${farthest.away} away`;
-    note(farthest.spot, text, farthest.kind, [13, ...ANY_GAP]);
-  }
+  note(centre, picture.truth, "name truth");
+  if (tip) note(tip, "v", "name");
   for (const mark of marks) {
     const texts = [
       mark.count > 1 && (few || mark.kind === "bad") && `×${mark.count}`,
-      mark.zeroed && "top score: zeroed",
       few && mark.kind === "bad" && mark.w > 0 && mark.w < 1 && `n·w = ${mark.w}`,
     ].filter(Boolean);
-    if (texts.length) note(mark.spot, texts.join(", "), mark.kind, mark.zeroed || few ? [13, 30] : [13]);
+    if (texts.length) note(mark.spot, texts.join(", "), mark.kind, false);
   }
+  writeLabels(area, wanted, [centre, ...[...Object.values(means), ...marks].map(({ spot }) => spot)], lines, onRim);
+}
+
+function labelNeededMarks(marks, note) {
+  const zeroed = marks.findLast((mark) => mark.zeroed); // the marks are listed outwards
+  if (zeroed) note(zeroed.spot, "top score: zeroed", zeroed.kind);
+  const outside = marks.filter((mark) => mark.outside), farthest = outside.at(-1);
+  if (farthest) note(farthest.spot, `off the scale: ${outside.length > 1 ? "up to " : ""}${farthest.away} away`, farthest.kind);
 }

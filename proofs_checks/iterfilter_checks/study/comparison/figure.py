@@ -60,7 +60,7 @@ def rendered(figure: Figure, kind: str) -> bytes:
     """As "svg" or "png". The same figure gives the same bytes."""
     buffer = BytesIO()
     with matplotlib.rc_context({"svg.hashsalt": "iterfilter", "svg.fonttype": "none"}):
-        figure.savefig(buffer, format=kind, dpi=150, metadata={"Date": None})
+        figure.savefig(buffer, format=kind, dpi=150, metadata={"Date": None, "Description": "iterfilter-figure 1"})
     return buffer.getvalue()
 
 
