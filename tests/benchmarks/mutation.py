@@ -13,10 +13,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 REFERENCE_TESTS = "tests/reference/test_bounds.py tests/reference/test_algorithm.py"
-LEMMA_TESTS = " ".join(f"tests/checks/lemmas/test_{name}.py" for name in ("sides", "outcomes", "broken_runs"))
+CHECKS = Path("proofs_checks/iterfilter_checks")
+JUDGING = [f"checking/{name}.py" for name in ("premises", "comparison", "quantities", "tolerances", "judging")]
+LEMMAS = [f"lemmas/{path.name}" for path in sorted((ROOT / CHECKS / "lemmas").glob("[!_]*.py"))]
 TARGETS = {f"reference/iterfilter/{name}.py": REFERENCE_TESTS for name in ("algorithm", "weights", "bounds")} | {
-    f"proofs_checks/iterfilter_checks/lemmas/{name}.py": LEMMA_TESTS
-    for name in ("claims", "conformance", "proof_lines", "premises", "comparison", "quantities", "hull")
+    (CHECKS / module).as_posix(): "tests/checks/lemmas" for module in (*LEMMAS, *JUDGING, "numerics/hull.py")
 }
 # Swapping arithmetic for bit operations, powers and the like only raises TypeError, and would inflate the score.
 SKIPPED_OPERATORS = [
@@ -28,7 +29,7 @@ SKIPPED_OPERATORS = [
 # Part of a mutated line, and why the mutant behaves as the original does.
 EQUIVALENT = {
     **dict.fromkeys(["tau[w != 0]", "tau[w >= 0]", "tau[w > -1]"], "weights are at least 0, and removed rows score 0"),
-    **dict.fromkeys(["extremes[1] != 0", "W_c != 0", "s.state.c <= 0"], "it is at least 0 by then"),
+    **dict.fromkeys(["w_max != 0", "W_c != 0", "self.c <= 0", "self.W_b <= 0"], "it is at least 0 by then"),
     **dict.fromkeys(["self.delta_squared <= 0"], "an exact square is at least 0"),
     **dict.fromkeys(["tier == Tier.FLOAT", "tier <= Tier.FLOAT"], "FLOAT is the least member of the enum"),
     **dict.fromkeys(["outcome == Outcome.V", "outcome >= Outcome.V"], "'violated' is the last member alphabetically"),
@@ -38,12 +39,9 @@ EQUIVALENT = {
     "right_lo >= right_hi": "lo ≤ hi always",
     "left_hi <= right_lo ==": "disjoint intervals were dealt with on the line before",
     "left_hi >= right_lo ==": "disjoint intervals were dealt with on the line before",
-    'bound >= "sharp"': "the only other value, 'lecture', sorts first",
-    "ends(self.left + self.right)": "a sum of intervals is as wide as their difference",
-    "least_root: Rational = -1": "it is only compared with a root",
-    "room >= 0": "room is 0 only at the irrational η = (3 − 2√2)/2",
-    "Comparison((-s.exact_factors).max()": "x = 0 exactly when −x = 0",
-    "originals_on_v + self.delta_on_v": "the cross term is 0, as the originals are centred",
+    "ends(ZERO + self.left + self.right)": "a sum of intervals is as wide as their difference",
+    "return (-self._factors).max()": "x = 0 exactly when −x = 0",
+    "_originals_on_v + dot(": "the cross term is 0, as the originals are centred",
     "axis=1) <= 0": "the count of teeth never falls",
     "slots=False": "it changes memory use only",
 }
@@ -55,12 +53,14 @@ def mutants(copy, module, tests):
     (copy / "mutation.toml").write_text(
         f'[cosmic-ray]\nmodule-path = "{module}"\ntimeout = 20.0\nexcluded-modules = []\ntest-command = "{command}"\n'
         f'[cosmic-ray.distributor]\nname = "local"\n'
-        f"[cosmic-ray.filters.operators-filter]\nexclude-operators = {json.dumps(SKIPPED_OPERATORS)}\n"
+        f"[cosmic-ray.filters.operators-filter]\nexclude-operators = {json.dumps(SKIPPED_OPERATORS)}\n",
+        encoding="utf-8",
     )
-    env = os.environ | {"PYTHONPATH": f"{copy}/reference:{copy}/proofs_checks", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    sources = str(copy / "reference"), str(copy / "proofs_checks")
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sources), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
     def run(*argv):
-        return subprocess.run(argv, cwd=copy, env=env, check=True, capture_output=True, text=True).stdout
+        return subprocess.run(argv, cwd=copy, env=env, check=True, capture_output=True, encoding="utf-8").stdout
 
     run("cosmic-ray", "baseline", "mutation.toml")
     run("cosmic-ray", "init", "--force", "mutation.toml", "session.sqlite")
@@ -78,7 +78,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(ROOT, Path(scratch, "checkout"), ignore=shutil.ignore_patterns(".*", "__pycache__"))
         for module, tests in TARGETS.items():
-            if sys.argv[1:] and Path(module).name not in sys.argv[1:]:
+            if sys.argv[1:] and not module.endswith(tuple(f"/{name}" for name in sys.argv[1:])):
                 continue
             results = list(mutants(copy, module, tests))
             survivors = [(before, after) for dead, before, after in results if not dead]

@@ -111,9 +111,10 @@ FAULTS = r"""(id, picture) => {
             if (new Set([...range.getClientRects()].map((r) => r.top)).size > 1) broken.push(`${number} is broken`);
         }
     }
+    const written = labels.map((node) => node.textContent);
     return [
         ...broken,
-        ...needed.map((text) => !labels.some((node) => node.textContent.startsWith(text)) && `${text} is missing`),
+        ...needed.map((text) => !written.some((label) => label.includes(text)) && `${text} is missing`),
         ...labels.map((node) => crossed(rect(node)) && `a line crosses ${node.textContent}`),
         labels.some((a, i) => labels.slice(i + 1).some((b) => meet(rect(a), rect(b)))) && "labels overlap",
         !all(".mark").length && "no marks",

@@ -62,7 +62,7 @@ function writeLabels(area, wanted, spots, lines, onRim) {
   const taken = { lines, onRim, marks: spots.map(([x, y]) => ({ x: x - 7, y: y - 7, width: 14, height: 14 })) };
   const labels = wanted.map(({ text, style, ...rest }) => {
     const node = label(area.svg, 0, 0, "", `label ${style}`, "start");
-    const rows = area.right < 450 && text.length > 17 ? text.split(/(?<=[:,] )/) : [text];
+    const rows = text.split(area.right < 450 ? /(?<=; |scale: |, (?=.* away))/ : /(?<=; )/);
     rows.forEach((row, i) => write(draw(node, "tspan", { x: 0, y: `${1.25 * i}em` }), row));
     return { node, ...rest };
   }).map((each) => ({ ...each, size: each.node.getBBox() }));

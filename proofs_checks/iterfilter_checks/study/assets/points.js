@@ -142,7 +142,9 @@ function drawPoints(id, picture) {
 
 function labelNeededMarks(marks, note) {
   const zeroed = marks.findLast((mark) => mark.zeroed); // the marks are listed outwards
-  if (zeroed) note(zeroed.spot, "top score: zeroed", zeroed.kind);
   const outside = marks.filter((mark) => mark.outside), farthest = outside.at(-1);
-  if (farthest) note(farthest.spot, `off the scale: ${outside.length > 1 ? "up to " : ""}${farthest.away} away`, farthest.kind);
+  const off = farthest && `off the scale: ${outside.length > 1 ? "up to " : ""}${farthest.away} away`;
+  const together = zeroed && farthest && distance(zeroed.spot, farthest.spot) < 8;
+  if (zeroed) note(zeroed.spot, `top score: zeroed${together ? `; ${off}` : ""}`, zeroed.kind);
+  if (farthest && !together) note(farthest.spot, off, farthest.kind);
 }
