@@ -24,7 +24,7 @@ class Scope(StrEnum):
 
 
 class Role(Enum):
-    CLAIM = auto()  # the notes state it
+    STATED = auto()  # the notes state it
     CONFORMANCE = auto()  # it ties a recorded run to the algorithm, so that the claims speak of that run
     COROLLARY = auto()  # it follows from the claims, and the oracle gains nothing by asking for it
     LINE = auto()  # it is a line of a proof
@@ -78,7 +78,7 @@ class Lemma:
 
     @property
     def in_oracle(self) -> bool:
-        return self.bears_on_candidates and self.role in (Role.CLAIM, Role.CONFORMANCE)
+        return self.bears_on_candidates and self.role in (Role.STATED, Role.CONFORMANCE)
 
     def statement_under(self, claim: Claim) -> str:
         return self.under_claim(claim) if self.under_claim else self.statement

@@ -53,10 +53,11 @@ def _without_sigma(claim: Claim, depth: Depth) -> str:
 BOX = Premise("box", "0 ≤ w_i ≤ 1/n", lambda s: s.in_box)
 WEIGHTED = Premise("weighted", "w ≥ 0 and W > 0", lambda s: s.weighted)
 SPREAD = Premise("spread", "τ_max > 0", lambda s: Comparison(0, "<", s.tau_max))
-ITERATE = BOX, WEIGHTED
-STEP = BOX, WEIGHTED, SPREAD
-
 CLEAN_MASS = Premise("clean-mass", "W_c > 0", lambda s: s.W_c > 0)
+ITERATE = BOX, WEIGHTED  # so that μ_w exists
+STEP = BOX, WEIGHTED, SPREAD  # and the update
+PARTS = BOX, CLEAN_MASS  # and the clean points' own mean
+
 MINORITY = Premise("minority", "η < 1/2", lambda s: 2 * s.eta < 1)
 SHRINKS = Premise("shrinks", "0 ≤ w′_i ≤ w_i", lambda s: s.shrinks)
 NO_UNDERFLOW = Premise("no-underflow", "no weight near underflow so far", lambda s: s.no_underflow)

@@ -21,13 +21,20 @@ class Quantities:
     """A lemma reads only the public numbers and facts. Vectors over the points cover only those with w_i > 0."""
 
     def __init__(self, state: State, tier: Tier) -> None:
-        self.state, self.tier, self.run, self._now = state, tier, state.run, state.now
-        self.instance, self.claim, self.final = self.run.instance, self.run.claim, state.final
-        self.n, self.eta, self.variance = self.instance.n, self.run.eta, self.instance.variance
-        self.threshold, self.C, self.C_star = self.run.threshold, self.run.C, self.run.C_star
-        self.inv_before, self.before_stop = state.past.inv, state.past.before_stop
-        self.has_mean, self.finished = self.run.mean is not None, self.run.finished
+        run, instance, index = state.run, state.run.instance, state.index
+        self.state, self.tier, self.run, self.instance, self._now = state, tier, run, instance, state.now
         self.premises: dict[object, bool | None] = {}
+
+        self.n, self.eta, self.variance, self.claim = instance.n, run.eta, instance.variance, run.claim
+        self.threshold, self.C, self.C_star = run.threshold, run.C, run.C_star  # the threshold is C/σ²
+        self.one_point, self.bad_mass = mpq(1, self.n), mpq(len(instance.bad), self.n)
+        self.eta_n_whole = (self.eta * self.n).denominator == 1
+        self.originals_at_clean_mean = instance.removed is None  # so that μ_g is x̄_S
+
+        self.recorded, self.stepped = index is not None, bool(index)  # it is a recorded iterate, and not the first
+        self.steps = len(run.steps or ()) if index is None else index
+        self.inv_before, self.before_stop = state.past.inv, state.past.before_stop
+        self.final, self.finished, self.has_mean = state.final, run.finished, run.mean is not None
 
     @cached_property
     def sharper(self) -> "Quantities | None":
@@ -53,24 +60,9 @@ class Quantities:
         """Recorded weights, on the scale where they start at exactly 1/n."""
         return self._vector(values) * (1 / (self.n * self.run.unit))
 
-    # The setting.
-
     @property
     def meets_assumption_2(self) -> bool | None:
         return self.instance.meets_assumption_2
-
-    @property
-    def bad_mass(self) -> Rational:
-        """|S_bad|/n."""
-        return mpq(len(self.instance.bad), self.n)
-
-    @property
-    def eta_n_whole(self) -> bool:
-        return (self.eta * self.n).denominator == 1
-
-    @property
-    def one_point(self) -> Rational:
-        return mpq(1, self.n)
 
     # The weights.
 
@@ -128,21 +120,6 @@ class Quantities:
     @property
     def bad_zeroed(self) -> int:
         return self._now.zeroed[1]
-
-    @property
-    def recorded(self) -> bool:
-        """Whether these weights are a recorded iterate."""
-        return self.state.index is not None
-
-    @property
-    def stepped(self) -> bool:
-        """Whether a recorded step led here."""
-        return bool(self.state.index)
-
-    @property
-    def steps(self) -> int:
-        """The steps so far; at the result, all that were recorded."""
-        return len(self.run.steps or ()) if self.state.index is None else self.state.index
 
     @property
     def mixture(self) -> Mixture:
@@ -417,17 +394,12 @@ class Quantities:
         eligible = iterates if self.claim.sigma is Sigma.UNKNOWN else iterates[-1:]
         return min(rational(abs(w - self._now.w).max()) for w in eligible)
 
-    @property
-    def originals_at_clean_mean(self) -> bool:
-        """Whether each removed original lies at x̄_S, so that μ_g is x̄_S."""
-        return self.instance.removed is None
-
     @cached_property
     def allowed_squared(self) -> Real:
         """The square of the error that the claim allows."""
         if self.claim.in_own_terms:
             return self.claim.allowed_squared(self.instance, self.tier)
-        return self.claim.bound_squared(self.eta) * self.variance
+        return self.claim.bound_squared(self.eta) * self.variance  # an experiment's η may not be f/n
 
     @property
     def bound_defined(self) -> bool:

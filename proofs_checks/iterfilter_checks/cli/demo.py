@@ -8,7 +8,7 @@ import numpy as np
 from iterfilter.arithmetic import Array
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.assessment.check_run import check_run
-from iterfilter_checks.lemmas import CLAIMS, LEMMAS
+from iterfilter_checks.lemmas import LEMMAS, STATED
 from iterfilter_checks.oracle.campaign import check
 from iterfilter_checks.oracle.reporting.render import finding_summary
 
@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     steps = max(verdict.step or 0 for verdict in verdicts)
     plain_error = np.linalg.norm(instance.X.mean(axis=0) - instance.true_mean)
     theorem = next(verdict for verdict in verdicts if verdict.id == "theorem")
-    claims = " ".join(f"{'✓' if id in held else '?'}\N{NO-BREAK SPACE}{id} " for id in CLAIMS)
+    claims = " ".join(f"{'✓' if id in held else '?'}\N{NO-BREAK SPACE}{id} " for id in STATED)
     print(f"1. The reference, on {instance.n} points in {instance.d} dimensions, {instance.f} of them planted.")
     print(f"   Error after {steps} steps: {theorem.lhs:.2f}. Bound: {theorem.rhs:.2f}. Plain mean: {plain_error:.1f}.")
     _say(claims, indent=3)

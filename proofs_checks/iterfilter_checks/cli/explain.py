@@ -13,7 +13,7 @@ from iterfilter_checks.numerics.settings import default_arithmetic
 from iterfilter_checks.study import sources, text
 from iterfilter_checks.study.examples import DEFAULT
 from iterfilter_checks.study.experiment import Experiment
-from iterfilter_checks.study.failure import Autopsy
+from iterfilter_checks.study.failure import SavedFailure
 from iterfilter_checks.study.walkthrough import Walkthrough
 
 
@@ -66,9 +66,9 @@ def run(args: argparse.Namespace) -> int:
         raise InvalidParameter(unshown)
     walk = None if unshown else Walkthrough(experiment)
     as_saved = args.eta is None and args.threshold is None
-    autopsy = Autopsy(failed, name, walk.run.mean if walk and as_saved else None) if failed else None
+    saved = SavedFailure(failed, name, walk.run.mean if walk and as_saved else None) if failed else None
     k = text.moment_for(walk, args.claim, args.step) if walk else 0
-    parts = [text.failure_text(autopsy)] if autopsy else []
+    parts = [text.failure_text(saved)] if saved else []
     if walk is None:
         parts.append(f"The reference's run is not shown: {unshown}.")
     elif args.html:
@@ -78,7 +78,7 @@ def run(args: argparse.Namespace) -> int:
     if args.html:
         from iterfilter_checks.study.page import page  # the terminal need not wait for Jinja
 
-        write_file(args.html, page(walk, k, args.claim, autopsy).encode(), PAGE, overwrite=args.overwrite)
+        write_file(args.html, page(walk, k, args.claim, saved).encode(), PAGE, overwrite=args.overwrite)
         parts.append(f"Wrote {args.html}; open it in a browser.")
     print("\n\n".join(parts))
     return walk.exit_status if walk else 0

@@ -17,4 +17,4 @@ _SECTIONS = setting, main_lemma, first_lemma, observations, second_lemma, algori
 IN_THE_NOTES_ORDER = [value for section in _SECTIONS for value in vars(section).values() if isinstance(value, Lemma)]
 
 LEMMAS = {lemma.id: lemma for role in Role for lemma in IN_THE_NOTES_ORDER if lemma.role is role}
-CLAIMS = {id: lemma for id, lemma in LEMMAS.items() if lemma.role is Role.CLAIM}
+STATED = {id: lemma for id, lemma in LEMMAS.items() if lemma.role is Role.STATED}

@@ -6,7 +6,7 @@ from iterfilter_checks.checking.lemma import Place, Role, Scope, lemma
 from iterfilter_checks.checking.premises import Premise
 from iterfilter_checks.checking.quantities import Quantities
 
-STATED = Place("first Lemma", "first-lemma.md")
+STATEMENT = Place("first Lemma", "first-lemma.md")
 PROOF = Place("first Lemma's proof", "first-lemma.md#proof")
 
 BAD_SCORE_LARGER = Premise(
@@ -21,13 +21,13 @@ _EXACTLY_ZERO = "the top score must get a weight of exactly 0: w·(1 − τ/τ_m
 
 @lemma(
     "safety",
-    STATED,
+    STATEMENT,
     "Σ_clean (w_i − w′_i) < Σ_bad (w_i − w′_i)",
     Scope.STEP,
     *given.STEP,
     given.SHRINKS,
     BAD_SCORE_LARGER,
-    role=Role.CLAIM,
+    role=Role.STATED,
     pure=False,
     proof=("update-rule", "first-lemma.removed"),
     also_called="first-lemma",
@@ -43,12 +43,12 @@ def safety(s: Quantities) -> list[Comparison]:
 
 @lemma(
     "progress",
-    STATED,
+    STATEMENT,
     "nnz(w′) < nnz(w)",
     Scope.STEP,
     *given.STEP,
     given.NO_UNDERFLOW,
-    role=Role.CLAIM,
+    role=Role.STATED,
     pure=False,
     proof=("update-rule", "first-lemma.zeroed"),
     hint=lambda instance, output: _EXACTLY_ZERO,

@@ -17,7 +17,6 @@ STOPPED = Premise(
     lambda s: Comparison(s.lam, "≤", bounds.critical_threshold(s.eta) * (1 - s.eta) * s.lam_S),
     optional=True,
 )
-PARTS = given.BOX, given.CLEAN_MASS
 
 
 @lemma(
@@ -26,7 +25,7 @@ PARTS = given.BOX, given.CLEAN_MASS
     "‖μ_w − x̄_S‖ ≤ √(κ‖Σ_S‖), with κ = 3η/(1 − 2η) and S the clean rows",
     Scope.ITERATE,
     given.MINORITY,
-    *PARTS,
+    *given.PARTS,
     ALL_BAD,
     given.INV,
     STOPPED,
@@ -41,14 +40,14 @@ def kappa(s: Quantities) -> Comparison:
     )
 
 
-@lemma("kappa.near-x-s", KAPPA, "‖m_c − x̄_S‖ ≤ √(c‖Σ_S‖ / W_c)", Scope.ITERATE, *PARTS)
+@lemma("kappa.near-x-s", KAPPA, "‖m_c − x̄_S‖ ≤ √(c‖Σ_S‖ / W_c)", Scope.ITERATE, *given.PARTS)
 def near_x_s(s: Quantities) -> Comparison:
     """The clean weights and the clean mass removed make up S, and balance about x̄_S. Their two means alone give a
     variance of (W_c/c)‖m_c − x̄_S‖², and no variance of S exceeds ‖Σ_S‖."""
     return Comparison(s.m_c_to_x_S_squared, "≤", s.c * s.lam_S / s.W_c, squared=True, tolerance=s.tolerance.variances)
 
 
-@lemma("kappa.triangle", KAPPA, "‖μ_w − x̄_S‖ ≤ ‖m_c − μ_w‖ + ‖m_c − x̄_S‖", Scope.ITERATE, *PARTS)
+@lemma("kappa.triangle", KAPPA, "‖μ_w − x̄_S‖ ≤ ‖m_c − μ_w‖ + ‖m_c − x̄_S‖", Scope.ITERATE, *given.PARTS)
 def triangle(s: Quantities) -> Comparison:
     """Go from μ_w to x̄_S by way of m_c."""
     detour = sum_of_roots_squared(s.m_c_to_mu_w_squared, s.m_c_to_x_S_squared)
@@ -67,7 +66,7 @@ def masses(s: Quantities) -> Comparison:
     "‖μ_w − x̄_S‖ ≤ √(ηλ/(1 − η) + η‖Σ_S‖/(1 − 2η))",
     Scope.ITERATE,
     given.MINORITY,
-    *PARTS,
+    *given.PARTS,
     ALL_BAD,
     given.INV,
     proof=kappa.proof[:-1],

@@ -8,24 +8,23 @@ from iterfilter_checks.checking.premises import Premise
 from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.numerics.interval import square, sum_of_roots_squared
 
-STATED = Place("Main Lemma", "main-lemma.md")
+STATEMENT = Place("Main Lemma", "main-lemma.md")
 WITHOUT_LABELS = Place("Main Lemma", "main-lemma.md#forms-without-labels")
 LECTURE = Place("Main Lemma's proof", "main-lemma-proof.md#the-lectures-proof")
 SHARP = Place("Main Lemma's proof, sharpened", "main-lemma-proof.md#the-sharp-proof")
 
 IN_K_GAMMA = Premise("k-gamma", "γ + η < 1, where γ = 1 − W", lambda s: s.eta < s.W)
-PARTS = given.BOX, given.CLEAN_MASS
 UNDER_INV = given.MINORITY, *given.ITERATE, given.ASSUMPTION_2, given.INV
 
 
 @lemma(
     "main-lemma",
-    STATED,
+    STATEMENT,
     "‖μ_w − μ_g‖ ≤ (√(W_b λ) + σ√(1 − W_c)) / √W_c",
     Scope.ITERATE,
-    *PARTS,
+    *given.PARTS,
     given.ASSUMPTION_2,
-    role=Role.CLAIM,
+    role=Role.STATED,
     proof=("main-lemma.near-mu-w", "main-lemma.near-mu-g", "main-lemma.triangle"),
     in_the_notes=Weaker("main-lemma.combined", "This has W_c below the line, where the claim has √W_c."),
     has_margin=True,
@@ -92,7 +91,7 @@ def term_2(s: Quantities) -> Comparison:
     LECTURE,
     "‖δ‖ ≤ (√(W_b W λ) + σ√(1 − W_c)) / W_c",
     Scope.ITERATE,
-    *PARTS,
+    *given.PARTS,
     given.ASSUMPTION_2,
     proof=("main-lemma.expand", "main-lemma.centred", "main-lemma.split", "main-lemma.t1", "main-lemma.t2"),
 )
@@ -110,7 +109,7 @@ def combined(s: Quantities) -> Comparison:
     SHARP,
     "‖m_c − μ_w‖ ≤ √(W_b λ / W_c), where m_c is the clean points' weighted mean",
     Scope.ITERATE,
-    *PARTS,
+    *given.PARTS,
 )
 def near_mu_w(s: Quantities) -> Comparison:
     """The clean and the bad mass balance about μ_w, so the bad mean lies W_c/W_b times as far on the other side. Along
@@ -118,7 +117,9 @@ def near_mu_w(s: Quantities) -> Comparison:
     return Comparison(s.m_c_to_mu_w_squared, "≤", s.W_b * s.lam / s.W_c, squared=True, tolerance=s.tolerance.variances)
 
 
-@lemma("main-lemma.near-mu-g", SHARP, "‖m_c − μ_g‖ ≤ σ√((1 − W_c) / W_c)", Scope.ITERATE, *PARTS, given.ASSUMPTION_2)
+@lemma(
+    "main-lemma.near-mu-g", SHARP, "‖m_c − μ_g‖ ≤ σ√((1 − W_c) / W_c)", Scope.ITERATE, *given.PARTS, given.ASSUMPTION_2
+)
 def near_mu_g(s: Quantities) -> Comparison:
     """In the same way, the clean weights and the missing mass 1 − W_c make up the originals, and balance about μ_g. By
     ②, no variance of the originals exceeds σ²."""
@@ -126,7 +127,7 @@ def near_mu_g(s: Quantities) -> Comparison:
     return Comparison(s.m_c_to_mu_g_squared, "≤", bound, squared=True, tolerance=s.tolerance.variances)
 
 
-@lemma("main-lemma.triangle", SHARP, "‖δ‖ ≤ ‖m_c − μ_w‖ + ‖m_c − μ_g‖", Scope.ITERATE, *PARTS)
+@lemma("main-lemma.triangle", SHARP, "‖δ‖ ≤ ‖m_c − μ_w‖ + ‖m_c − μ_g‖", Scope.ITERATE, *given.PARTS)
 def triangle(s: Quantities) -> Comparison:
     """Go from μ_w to μ_g by way of m_c."""
     detour = sum_of_roots_squared(s.m_c_to_mu_w_squared, s.m_c_to_mu_g_squared)
@@ -179,7 +180,7 @@ def radius(s: Quantities) -> Comparison:
     WITHOUT_LABELS,
     "‖δ‖ ≤ √((W_b + 1 − W_c)(λ + σ²) / W_c)",
     Scope.ITERATE,
-    *PARTS,
+    *given.PARTS,
     given.ASSUMPTION_2,
     proof=("main-lemma",),
 )
@@ -210,7 +211,7 @@ def sharp_radius(s: Quantities) -> Comparison:
     "‖δ‖ ≤ √((W_b/a + 1 − W_c)(aλ + σ²) / W_c), with a = 1 − 2η",
     Scope.ITERATE,
     given.MINORITY,
-    *PARTS,
+    *given.PARTS,
     given.ASSUMPTION_2,
     proof=("main-lemma",),
 )

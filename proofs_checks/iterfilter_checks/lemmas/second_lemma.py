@@ -23,7 +23,6 @@ LECTURE_CONSTANTS = Premise(
     lambda s: Comparison(4 * s.variance, "<", ((1 - 2 * s.eta) ** 2 - 8 * s.eta) * s.lam),
     optional=True,
 )
-PARTS = given.BOX, given.CLEAN_MASS
 
 
 @lemma(
@@ -35,7 +34,7 @@ PARTS = given.BOX, given.CLEAN_MASS
     given.ASSUMPTION_2,
     given.INV,
     LARGE_VARIANCE,
-    role=Role.CLAIM,
+    role=Role.STATED,
     proof=("second-lemma.parts", "second-lemma.scatter", "second-lemma.gap", "inv.masses", "second-lemma.half"),
     in_the_notes=Weaker("second-lemma.enough", "This closes only for η < 0.086, and for a threshold well above C*."),
     also_called="second-lemma",
@@ -56,7 +55,7 @@ def score_dominance(s: Quantities) -> Comparison:
     "Σ w_iτ_i = Wλ, as v is a top eigenvector",
     Scope.STEP,
     *given.ITERATE,
-    role=Role.CLAIM,
+    role=Role.STATED,
     pure=False,
     kind=Kind.LITERAL,
 )
@@ -135,7 +134,7 @@ def enough(s: Quantities) -> Comparison:
     SHARP,
     "Σ_clean w_iτ_i = V + W_c g², with V = Σ_clean w_i⟨v, x_i − m_c⟩² and g = ⟨v, m_c − μ_w⟩",
     Scope.STEP,
-    *PARTS,
+    *given.PARTS,
 )
 def parts(s: Quantities) -> Comparison:
     """Write x_i − μ_w as (x_i − m_c) + (m_c − μ_w), where m_c is the clean points' weighted mean. The cross terms then
@@ -143,14 +142,14 @@ def parts(s: Quantities) -> Comparison:
     return Comparison(s.clean_score, "=", s.clean_scatter + s.W_c * s.gap_on_v_squared, tolerance=s.tolerance.variances)
 
 
-@lemma("second-lemma.scatter", SHARP, "V ≤ σ²", Scope.STEP, *PARTS, given.ASSUMPTION_2)
+@lemma("second-lemma.scatter", SHARP, "V ≤ σ²", Scope.STEP, *given.PARTS, given.ASSUMPTION_2)
 def scatter(s: Quantities) -> Comparison:
     """V only grows if its centre moves from m_c to μ_g, each weight is raised to 1/n, and the removed originals are
     added. It is then vᵀΣ_g v, which ② bounds."""
     return Comparison(s.clean_scatter, "≤", s.variance, tolerance=s.tolerance.variances)
 
 
-@lemma("second-lemma.gap", SHARP, "W_c g² ≤ W_b ρ, where ρ = vᵀΣ_w v = Σ w_iτ_i / W", Scope.STEP, *PARTS)
+@lemma("second-lemma.gap", SHARP, "W_c g² ≤ W_b ρ, where ρ = vᵀΣ_w v = Σ w_iτ_i / W", Scope.STEP, *given.PARTS)
 def gap(s: Quantities) -> Comparison:
     """The clean and the bad mass balance about μ_w, so along v the bad mean lies at −(W_c/W_b)g. The two means alone
     then give a variance of (W_c/W_b)g², which is a part of ρ."""

@@ -27,7 +27,7 @@ def _on_another_scale(instance: Instance, output: Output) -> str:
     Place("the bounds on w", "setting.md#weights"),
     "0 ≤ w′_i ≤ w_i ≤ 1/n",
     Scope.ITERATE,
-    role=Role.CLAIM,
+    role=Role.STATED,
     pure=False,
     hint=_on_another_scale,
 )
@@ -48,7 +48,7 @@ def weight_box(s: Quantities) -> list[Comparison]:
     given.BOX,
     WHOLE,
     IN_K_ETA,
-    role=Role.CLAIM,
+    role=Role.STATED,
     bears_on_candidates=False,
 )
 def convex_hull(s: Quantities) -> list[Comparison]:

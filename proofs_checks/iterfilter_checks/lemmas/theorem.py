@@ -54,7 +54,7 @@ def _error(claim: Claim) -> str:
     "‖mean − μ_g‖ ≤ E = σ√(2η(3 − 2η))/(1 − 2η), or the claimed bound",
     Scope.RESULT,
     *PROMISED,
-    role=Role.CLAIM,
+    role=Role.STATED,
     pure=False,
     needs=Depth.MEAN,
     kind=Kind.ESTIMATOR,

@@ -12,7 +12,6 @@ WORST = Place("beyond the notes", "tightness.md#the-exact-worst-error")
 
 QUARTER = Premise("quarter", "η ≤ 1/4", lambda s: 4 * s.eta <= 1, optional=True)
 STOPPED = Premise("stopped", "λ ≤ C*", lambda s: Comparison(s.lam, "≤", s.C_star), optional=True)
-PARTS = given.MINORITY, given.BOX, given.CLEAN_MASS
 
 
 @lemma(
@@ -20,7 +19,8 @@ PARTS = given.MINORITY, given.BOX, given.CLEAN_MASS
     WORST,
     "for η ≤ 1/4, ‖δ‖ ≤ σ√(η/(1 − η))·(1 + k), with k = √(2/(1 − 2η))",
     Scope.ITERATE,
-    *PARTS,
+    given.MINORITY,
+    *given.PARTS,
     QUARTER,
     given.ASSUMPTION_2,
     given.INV,
@@ -39,7 +39,8 @@ def worst_error(s: Quantities) -> Comparison:
     WORST,
     "‖δ‖ ≤ σ√((1 + k)(kW_b + 1 − W_c) / W_c)",
     Scope.ITERATE,
-    *PARTS,
+    given.MINORITY,
+    *given.PARTS,
     given.ASSUMPTION_2,
     STOPPED,
     proof=("main-lemma",),
@@ -53,7 +54,14 @@ def cauchy(s: Quantities) -> Comparison:
 
 
 @lemma(
-    "worst-error.masses", WORST, "(kW_b + 1 − W_c) / W_c ≤ η(1 + k)/(1 − η)", Scope.ITERATE, *PARTS, QUARTER, given.INV
+    "worst-error.masses",
+    WORST,
+    "(kW_b + 1 − W_c) / W_c ≤ η(1 + k)/(1 − η)",
+    Scope.ITERATE,
+    given.MINORITY,
+    *given.PARTS,
+    QUARTER,
+    given.INV,
 )
 def masses(s: Quantities) -> Comparison:
     """Write W_c = 1 − η − t. If t ≤ 0, use W_b ≤ η. Otherwise INV gives W_b ≤ η − t, and clearing the fractions leaves

@@ -60,5 +60,5 @@ def _cite(line: Lemma, within: Lemma) -> Use:
 
 def _fact(lemma: Lemma, name: str, promise: Promise, by: Citations, folded: bool) -> Deduction:
     given, show = statement(lemma, promise)
-    kind = Headline if lemma.role in (Role.CLAIM, Role.COROLLARY) else Deduction
+    kind = Headline if lemma.role in (Role.STATED, Role.COROLLARY) else Deduction
     return kind(name, show, given, by, folded)

@@ -19,7 +19,7 @@ MAX_OVER_ALL_POINTS = Update(
 UNCENTRED = Update("scores centred at μ_w", lambda now: (now.points @ now.top_eigenvector) ** 2 * (now.weights > 0))
 
 _AS_WRITTEN = Place("as the notes write it", "errata.md")
-misreading = partial(lemma, role=Role.CLAIM)
+misreading = partial(lemma, role=Role.STATED)
 
 
 @misreading("notes.inv", _AS_WRITTEN, "c < b at every iterate", Scope.ITERATE, *LEMMAS["inv"].premises)

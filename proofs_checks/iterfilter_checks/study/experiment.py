@@ -1,7 +1,7 @@
 """What a student asks to see: an instance, the η and C that the filter is told, and any change to the algorithm."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import numpy as np
@@ -55,7 +55,12 @@ class Experiment:
 
     @property
     def lemmas(self) -> dict[str, Lemma]:
-        return LEMMAS | ({self.misreading.id: self.misreading} if self.misreading else {})
+        """The theorem is worded for this run's threshold."""
+        above = self.claim.threshold_at(self.eta) > bounds.critical_threshold(self.eta)
+        theorem = replace(
+            LEMMAS["theorem"], statement=LEMMAS["theorem"].statement_under(self.claim if above else Claim())
+        )
+        return LEMMAS | {lemma.id: lemma for lemma in (theorem, self.misreading) if lemma}
 
     @property
     def eta(self) -> Rational:

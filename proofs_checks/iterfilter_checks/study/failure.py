@@ -19,7 +19,7 @@ _LONGEST_TEXT = 600
 _OF_ANY_SAFE_STEP = "weight-box", "safety", "progress"  # whatever the candidate knows of σ
 
 
-class Autopsy:
+class SavedFailure:
     """Without the `reference`'s mean from a run at hand, its fast method gives one, at any size."""
 
     def __init__(self, case: Case, name: str, reference: Array | None = None) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from iterfilter_checks.checking.lemma import Lemma, Role
 from iterfilter_checks.numerics.interval import Real, middle, to_float
 from iterfilter_checks.study import outline, wording
-from iterfilter_checks.study.failure import Autopsy
+from iterfilter_checks.study.failure import SavedFailure
 from iterfilter_checks.study.projection import Projection
 from iterfilter_checks.study.symbols import SYMBOLS
 from iterfilter_checks.study.walkthrough import Line, Moment, Walkthrough
@@ -18,7 +18,7 @@ MAX_FRAMES = 25
 MAX_CHART_STEPS = 300
 
 
-def page(walk: Walkthrough | None, k: int = 0, opened: str | None = None, autopsy: Autopsy | None = None) -> str:
+def page(walk: Walkthrough | None, k: int = 0, opened: str | None = None, saved: SavedFailure | None = None) -> str:
     """The page leads with a candidate's failure, if there is one. The run opens at moment k, with a lemma unfolded."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("iterfilter_checks.study", "assets"),
@@ -27,8 +27,8 @@ def page(walk: Walkthrough | None, k: int = 0, opened: str | None = None, autops
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "allow_nan": False, "separators": (",", ":")}
     return environment.get_template("page.html").render(
-        autopsy=autopsy,
-        failure=autopsy and _failure(autopsy),
+        saved=saved,
+        failure=saved and _failure(saved),
         walk=walk,
         run=walk and _run(walk, k, opened),
         wording=wording,
@@ -36,20 +36,20 @@ def page(walk: Walkthrough | None, k: int = 0, opened: str | None = None, autops
     )
 
 
-def _failure(autopsy: Autopsy) -> dict[str, Any]:
-    instance, answer = autopsy.instance, autopsy.answer
+def _failure(saved: SavedFailure) -> dict[str, Any]:
+    instance, answer = saved.instance, saved.answer
     uniform = np.full(instance.n, 1 / instance.n)
     projection = Projection(instance, uniform)
-    found = {"answer": answer.mean if answer else None, "reference": autopsy.reference}
+    found = {"answer": answer.mean if answer else None, "reference": saved.reference}
     means = {name: mean for name, mean in found.items() if mean is not None}
     plane = {f"towards the {name}": projection.towards(mean) for name, mean in means.items()}
     plane |= {name: np.zeros(instance.d) for name in ("across", "across both")[len(plane) :]}
-    allowed = autopsy.failure and autopsy.failure.allowed
+    allowed = saved.failure and saved.failure.allowed
     picture = projection.picture(uniform, uniform == 0, means, allowed or 0, plane, None)
     notes = projection.omissions
     if instance.d > 2:
         notes.append(f"The {instance.d:,} dimensions are projected on a plane in which both errors keep their lengths.")
-    return {"picture": picture | {"truth": autopsy.truth, "boundName": allowed and "the claimed bound"}, "notes": notes}
+    return {"picture": picture | {"truth": saved.truth, "boundName": allowed and "the claimed bound"}, "notes": notes}
 
 
 def _run(walk: Walkthrough, k: int, opened: str | None) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.numerics.interval import Real, show
 from iterfilter_checks.study import outline, wording
 from iterfilter_checks.study.examples import EXAMPLES
-from iterfilter_checks.study.failure import Autopsy
+from iterfilter_checks.study.failure import SavedFailure
 from iterfilter_checks.study.symbols import SYMBOLS
 from iterfilter_checks.study.walkthrough import Line, Moment, Standing, Walkthrough
 from iterfilter_checks.text.tables import text_table
@@ -41,9 +41,9 @@ def run_text(walk: Walkthrough, step: int | None = None) -> str:
     return "\n\n".join([*parts, ending(walk), advice])
 
 
-def failure_text(autopsy: Autopsy) -> str:
-    facts = [_wrap(text, " " * 15, f"  {heading}".ljust(15)) for heading, text in autopsy.facts]
-    return "\n\n".join([_wrap(f"{autopsy.name}: {autopsy.headline}"), "\n".join(facts), _table(autopsy.table)])
+def failure_text(saved: SavedFailure) -> str:
+    facts = [_wrap(text, " " * 15, f"  {heading}".ljust(15)) for heading, text in saved.facts]
+    return "\n\n".join([_wrap(f"{saved.name}: {saved.headline}"), "\n".join(facts), _table(saved.table)])
 
 
 def proof_text(walk: Walkthrough, id: str, k: int) -> str:

@@ -95,7 +95,7 @@ class Walkthrough:
         lines = {
             id: _line(lemma, k, s, opened)
             for id, lemma in self.lemmas.items()
-            if (s := judged_on[lemma.scope]) and (opened or lemma.role in (Role.CLAIM, Role.CONFORMANCE))
+            if (s := judged_on[lemma.scope]) and (opened or lemma.role in (Role.STATED, Role.CONFORMANCE))
         }
         now = symbols.values(after, symbols.SYMBOLS if opened else OF_AN_ITERATE)
         if before is None:
@@ -113,7 +113,7 @@ class Walkthrough:
     @property
     def headline_ids(self) -> list[str]:
         """The lecture's claims, and any other statement that fails in this run."""
-        return [id for id, lemma in self.lemmas.items() if lemma.role is Role.CLAIM or id in self.failures]
+        return [id for id, lemma in self.lemmas.items() if lemma.role is Role.STATED or id in self.failures]
 
     def history(self, id: str) -> list[Line]:
         return [moment.lines[id] for moment in self.moments if id in moment.lines]

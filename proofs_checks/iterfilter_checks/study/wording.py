@@ -9,11 +9,13 @@ from iterfilter.arithmetic import Array
 from iterfilter_checks.checking import premises as given
 from iterfilter_checks.checking.comparison import Outcome, Settled
 from iterfilter_checks.checking.lemma import Lemma, Scope
+from iterfilter_checks.lemmas import theorem
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import Real, ends, middle, show
 from iterfilter_checks.study.walkthrough import Line, Moment, Standing, Walkthrough
 
 MAX_LISTED_POINTS = 20
+_GO_WITHOUT_SAYING = *given.ITERATE, *(premise for premise in theorem.PROMISED if not premise.link)
 _TOP_POINTS = 8
 _SHOWN_COORDINATES = 4
 
@@ -52,9 +54,7 @@ def name(lemma: Lemma) -> str:
 
 
 def premises(lemma: Lemma) -> str:
-    return "; ".join(
-        premise.text for premise in lemma.premises if premise not in given.ITERATE and premise.id != "subset"
-    )
+    return "; ".join(premise.text for premise in lemma.premises if premise not in _GO_WITHOUT_SAYING)
 
 
 def place(line: Line) -> str:

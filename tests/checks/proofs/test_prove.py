@@ -79,7 +79,7 @@ def assumed_by(proved):
 def test_every_check_is_proved_under_its_own_id(proved, prover):
     assert proved.ok, proved.text
     assert LEMMAS.keys() - {fact.name for fact in prover.facts} == {"convex-hull"}
-    claims = {id for id, lemma in LEMMAS.items() if lemma.role in (Role.CLAIM, Role.COROLLARY)} - {"convex-hull"}
+    claims = {id for id, lemma in LEMMAS.items() if lemma.role in (Role.STATED, Role.COROLLARY)} - {"convex-hull"}
     assert claims <= set(re.findall(r"^proved (\S+)$", proved.text, re.MULTILINE))
 
 

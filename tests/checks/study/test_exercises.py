@@ -101,3 +101,10 @@ def test_the_command_lists_shows_and_marks(file, capsys):
     assert main(["exercise", "hide", str(file.with_name("absent.py"))]) == 2
     assert main(["exercise", "hid"]) == 2
     assert "did you mean 'hide'" in capsys.readouterr().err
+
+
+def test_a_task_is_written_only_to_a_new_file(tmp_path):
+    path = tmp_path / "answer.py"
+    assert main(["exercise", "update", "--to", str(path)]) == 0
+    assert main(["exercise", "moments", "--to", str(path)]) == 2
+    assert path.read_text(encoding="utf-8") == EXERCISES["update"].starter

@@ -191,6 +191,11 @@ def test_a_line_about_the_weights_before_a_step_has_their_numbers(explain):
     assert "1 − 2η ≤ W_c − W_b: 0.5 ≤ 0.6263 (margin 0.1263) holds after step 1" in out
 
 
+def test_the_theorem_names_the_bound_that_it_is_held_to(explain):
+    assert "∎ ‖mean − μ_g‖ ≤ E = " in explain("--claim", "theorem", "--threshold", 3)[1]
+    assert "∎ ‖mean − μ_g‖ ≤ √(2η(C + σ²)/(1 − 2η))" in explain("--claim", "theorem", "--threshold", 7)[1]
+
+
 def test_an_altered_run_shows_the_scores_that_it_used(explain):
     out = explain("without-centring")[1]
     assert "τ_max = 81 (the lecture's rule gives 36)" in out

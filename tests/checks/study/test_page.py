@@ -15,7 +15,7 @@ from iterfilter_checks.model.output import Output
 from iterfilter_checks.study import sources
 from iterfilter_checks.study.examples import DEFAULT, EXAMPLES
 from iterfilter_checks.study.experiment import Experiment
-from iterfilter_checks.study.failure import Autopsy
+from iterfilter_checks.study.failure import SavedFailure
 from iterfilter_checks.study.page import page, picture
 from iterfilter_checks.study.projection import Projection
 from iterfilter_checks.study.walkthrough import Walkthrough
@@ -52,8 +52,8 @@ def visit(browser, tmp_path):
     tab.on("console", lambda message: problems.append(message.text))
     tab.on("request", lambda request: request.url.startswith(path.as_uri()) or problems.append(request.url))
 
-    def open_page(experiment, k=0, claim=None, width=1280, autopsy=None):
-        path.write_text(page(experiment and Walkthrough(experiment), k, claim, autopsy), encoding="utf-8")
+    def open_page(experiment, k=0, claim=None, width=1280, saved=None):
+        path.write_text(page(experiment and Walkthrough(experiment), k, claim, saved), encoding="utf-8")
         tab.set_viewport_size({"width": width, "height": 768})
         tab.goto(path.as_uri())
         return tab
@@ -212,7 +212,7 @@ def failing(instance, answer, **fields):
 def test_a_saved_failure_leads_the_page(visit, instance):
     case = failing(instance, Output(np.nanmean(instance.X, axis=0)), hints=("equals the plain mean",))
     experiment = None if instance.non_finite else sources.saved(case, "")
-    tab = visit(experiment, autopsy=Autopsy(case, "The case"))
+    tab = visit(experiment, saved=SavedFailure(case, "The case"))
     assert not tab.query_selector(".banner.good")
     assert all(text in tab.inner_text("#failure") for text in ("✗ mine.py:f broke theorem", "equals the plain mean"))
     for width in WIDTHS:
@@ -258,7 +258,7 @@ def test_text_from_a_file_stays_text(visit):
     markup, name = "</script><img src=x onerror=alert(1)>{{7*7}}", "<i>&amp;.json"
     for failure in None, Failure(markup, markup, markup, markup, hints=(markup,)):
         case = Case(Instance([0, 1, 90], [2]), check=markup, failure=failure)
-        tab = visit(sources.saved(case, name), autopsy=Autopsy(case, name))
+        tab = visit(sources.saved(case, name), saved=SavedFailure(case, name))
         assert tab.inner_text("#failure").count(markup) == (5 if failure else 1)
         assert tab.inner_text("h1") == name
         assert not tab.query_selector("img, i")

@@ -11,7 +11,7 @@ import iterfilter
 from iterfilter import definitions
 from iterfilter.arithmetic import Array
 from iterfilter_checks.assessment.check_run import check_run
-from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.model.claim import Claim, Kind, Sigma
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle.campaign import check
 from iterfilter_checks.oracle.candidates.candidate import Target
@@ -32,11 +32,11 @@ def part_is_right(part: str, answer: Answer) -> str:
     got, wanted = _form(answer.call(*_probe(part))), _form(frame.PARTS[part](*_probe(part)))
     if got != wanted:
         raise Wrong(f"for 5 points in 2 dimensions, {answer.function} must return {wanted}, not {got}")
-    return _passed(_oracle(_with_part(part, answer), "literal", fail_fast=True))
+    return _passed(_oracle(_with_part(part, answer), Kind.LITERAL, fail_fast=True))
 
 
 def filter_is_right(answer: Answer) -> str:
-    return _passed(_oracle(answer.target, "filter", fail_fast=True, sigma="unknown"))
+    return _passed(_oracle(answer.target, Kind.FILTER, fail_fast=True, sigma=Sigma.UNKNOWN))
 
 
 def prediction_is_right(part: str, asked: Callable[..., Array], answer: Answer) -> str:
@@ -47,7 +47,7 @@ def prediction_is_right(part: str, asked: Callable[..., Array], answer: Answer) 
     predicted = answer.read("BREAKS")
     if not isinstance(predicted, str) or predicted not in STEP_CLAIMS:
         raise Wrong(f"set BREAKS to one of {', '.join(map(repr, STEP_CLAIMS))}")
-    report = _oracle(_with_part(part, answer), "filter", only=["returns", predicted])
+    report = _oracle(_with_part(part, answer), Kind.FILTER, only=["returns", predicted])
     if report.findings_on("returns") or report.checks["returns"].status is not Status.HOLDS:
         raise Wrong(f"a crash is not a broken lemma\n{_findings(report)}")
     if report.checks[predicted].status is not Status.VIOLATED:
@@ -83,7 +83,12 @@ def attack_nears_the_bound(answer: Answer) -> str:
 
 
 def _oracle(
-    candidate: Target, kind: str, *, only: Collection[str] | None = None, fail_fast: bool = False, sigma: str = "known"
+    candidate: Target,
+    kind: Kind,
+    *,
+    only: Collection[str] | None = None,
+    fail_fast: bool = False,
+    sigma: Sigma = Sigma.KNOWN,
 ) -> Report:
     """On small, tame instances: these exercises are about the mathematics, not about overflow."""
     claim = Claim(kind=kind, sigma=sigma, max_n=30, max_d=4, max_magnitude=1e4)
