@@ -66,6 +66,13 @@ HARMLESS = {
         ],
         "the bound is larger",
     ),
+    **dict.fromkeys(
+        ["Comparison(-1, '≤', s.w_min", "growth, '≤', 1", "_gap, '≤', 1"], "it bounds every point less tightly"
+    ),
+    "weighted: a = ": "Cauchy–Schwarz holds with any a > 0",
+    "breakdown: ": "any factor of at least 1 will do",
+    "(1 - 2 * s.eta) * s.b": "with b for c, it is INV times η",
+    "1 + rational(s.claim.eigen_tolerance)": "the tolerance is 0 for the reference",
     "without on_step": "no result is about the callback",
     "without self._points": "only the fast method's first stage reads it",
     "top_eigenvalue <= chosen": "either of two iterates with the least λ will do",
@@ -223,7 +230,7 @@ def _variants(node):
             yield altered(attr=CONFUSIONS[name])
         case ast.Name(id=name, ctx=ast.Load()) if name in CONFUSIONS:
             yield altered(id=CONFUSIONS[name])
-        case ast.Call(func=ast.Name(id="Comparison"), args=[left, relation, right, *rest]):
+        case ast.Call(func=ast.Name(id="Comparison"), args=[left, relation, right, *rest]) if ast.unparse(right) != "0":
             yield altered(args=[left, relation, shaved(right), *rest])
         case ast.Subscript(slice=ast.Compare()):
             yield node.value

@@ -139,9 +139,11 @@ class Author:
             show = self.compare(total(both(operator.add, m, whole(1)), f(i)), self.pick([zero, total(m, f(i))]))
             return Assumption(name, show.term), [], show
         if kind == "induction":
-            on, limit, given = self.pick([k, i]), self.pick([size, size, k]), self.pick([[], [self.condition()]])
+            on, limit = self.pick([k, i]), self.pick([size, k, whole(1), whole(3)])
+            given = self.pick([[], [], [self.condition()], [both(operator.ge, on, whole(1))]])
             left = self.pick([total(on, one), total(on, a), total(self.index(), one), real(on)])
-            show = self.compare(left, self.pick([real(on), zero, one, real(size)]))
+            right = self.pick([real(on), zero, one, real(limit)])
+            show = self.pick([self.compare(left, right), both(operator.ne, real(on), self.pick([one, real(limit)]))])
             in_range = [both(operator.ge, on, whole(0)), both(operator.le, on, limit)]
             fact = Induction(name, show.term, on=on.term, up_to=limit.term, given=(each.term for each in given))
             return fact, [*given, *in_range], show
