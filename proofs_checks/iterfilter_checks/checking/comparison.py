@@ -32,7 +32,7 @@ class Tolerance(NamedTuple):
     """`allowance` is what a candidate's rounding may add to the right side (to its root, if that is squared).
 
     A violation must exceed all of it, but a pass may use only a small share of `scale`. With no allowance, the sides
-    are the checks' own and may be equal, which enclosures cannot show; `scale` is then the size of their terms.
+    are the checks' own and may be equal, which enclosures cannot show; `scale` is then the usual size of such terms.
     """
 
     scale: Operand

@@ -71,10 +71,6 @@ class Tolerances:
     def variances(self) -> Tolerance:
         return Tolerance(self.s.lam + self.s.variance)
 
-    def along_delta(self) -> Tolerance:
-        s = self.s
-        return Tolerance(s.delta_squared + sqrt(s.delta_squared * (s.lam + s.variance)))
-
     @property
     def _update(self) -> Rational:
         root = lower(sqrt(self.s.tau_max))

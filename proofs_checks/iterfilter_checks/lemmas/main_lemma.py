@@ -42,13 +42,13 @@ def main_lemma(s: Quantities) -> Comparison:
 @lemma("main-lemma.expand", LECTURE, "W‖δ‖² = Σ w_i⟨x_i − μ_g, δ⟩", Scope.ITERATE, *given.ITERATE)
 def expand(s: Quantities) -> Comparison:
     """Wδ = Σ w_i(x_i − μ_g), by the definition of μ_w; take the inner product with δ."""
-    return Comparison(s.W * s.delta_squared, "=", s.pull, tolerance=s.tolerance.along_delta)
+    return Comparison(s.W * s.delta_squared, "=", s.pull, tolerance=s.tolerance.variances)
 
 
 @lemma("main-lemma.centred", LECTURE, "(1/n) Σ_{S_good} ⟨x − μ_g, δ⟩ = 0", Scope.ITERATE, *given.ITERATE)
 def centred(s: Quantities) -> Comparison:
     """μ_g is the mean of the originals."""
-    return Comparison(s.originals_pull, "=", 0, tolerance=s.tolerance.along_delta)
+    return Comparison(s.originals_pull, "=", 0, tolerance=s.tolerance.variances)
 
 
 @lemma(
@@ -60,7 +60,7 @@ def centred(s: Quantities) -> Comparison:
 )
 def split(s: Quantities) -> Comparison:
     """Subtract that zero. In the bad terms move the centre to μ_w, which takes W_b‖δ‖² to the left."""
-    return Comparison(s.W_c * s.delta_squared, "=", s.T1 + s.T2, tolerance=s.tolerance.along_delta)
+    return Comparison(s.W_c * s.delta_squared, "=", s.T1 + s.T2, tolerance=s.tolerance.variances)
 
 
 @lemma(

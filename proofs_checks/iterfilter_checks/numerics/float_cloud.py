@@ -53,11 +53,9 @@ class FloatCloud(Moments):
         self.share /= to_float(sum((exact_sum(self.share[rows]) for rows in blocks(self.n, 1)), ZERO))
         self.identical = len(support) == self.n and offsets.all_zero  # a part of D may be 0 by underflow
         self.exponent = -1100 if self.identical else offsets.exponent  # below every float, so the floor blurs nothing
-        mean, size = np.zeros(self.d), np.full(self.d, _FLOOR)
-        for rows in blocks(self.n, self.d, least=4):
-            mean += self.share[rows] @ offsets.D[rows]
-            size += self.share[rows] @ abs(offsets.D[rows])
-        self.offset = Ball(mean, gamma(self.n + 6) * size, self.exponent)
+        self.mean_norm = float(self.share @ offsets.row_norms) * (1 + gamma(2 * self.n + 12))
+        self.mean_error = gamma(self.n + 6) * self.mean_norm  # in norm, and so in each column
+        self.offset = Ball(self.share @ offsets.D, np.full(self.d, self.mean_error), self.exponent)
         self.mean_square = float(np.einsum("i,i,i", self.share, offsets.row_norms, offsets.row_norms)) * (
             1 + gamma(self.n + 6)
         )
@@ -70,23 +68,32 @@ class FloatCloud(Moments):
 
     def mean_minus(self, other: Moments | Array) -> Ball:
         if isinstance(other, np.ndarray):
-            if self.identical and np.array_equal(self.anchor, other):
-                return Ball(np.zeros(self.d), np.zeros(self.d), self.exponent)
-            return Ball.difference(self.anchor, other) + self.offset
+            return self._minus(other, self._sharp_offset)
         assert isinstance(other, FloatCloud)
         if other.identical:
-            return self.mean_minus(other.anchor)
-        return (self.offset if other.offsets is self.offsets else self.mean_minus(other.anchor)) - other.offset
+            return self._minus(other.anchor, self.offset)
+        return (self.offset if other.offsets is self.offsets else self._minus(other.anchor, self.offset)) - other.offset
+
+    def _minus(self, point: Array, offset: Ball) -> Ball:
+        if self.identical and np.array_equal(self.anchor, point):
+            return Ball(np.zeros(self.d), np.zeros(self.d), self.exponent)
+        return Ball.difference(self.anchor, point) + offset
+
+    @cached_property
+    def _sharp_offset(self) -> Ball:
+        """With each column's own error, which takes another pass. A returned mean may be right to its last digits."""
+        size = np.full(self.d, _FLOOR)
+        for rows in blocks(self.n, self.d, least=4):
+            size += self.share[rows] @ abs(self.offsets.D[rows])
+        return Ball(self.offset.mid, gamma(self.n + 6) * size, self.exponent)
 
     def project(self, v: Vector) -> Ball:
         assert isinstance(v, Ball)
-        blur = gamma(self.d + 2) * _norm(v.mid) + _norm(v.rad)
-        products = self.offsets.times(v).take(self.support)
-        return Ball(products, self._row_norms * blur, self.exponent + v.exponent) - self.offset.dot(v)
-
-    @cached_property
-    def _row_norms(self) -> Array:
-        return np.asarray(self.offsets.row_norms.take(self.support))
+        length, doubt = _norm(v.mid), _norm(v.rad)
+        blur = (gamma(self.d + 4) * length + doubt) * (1 + gamma(8))
+        products = self.offsets.times(v).take(self.support) - self.offset.mid @ v.mid
+        shared = self.mean_norm * blur + self.mean_error * (length + doubt)
+        return Ball(products, self.offsets.row_norms.take(self.support) * blur + shared, self.exponent + v.exponent)
 
     def total_variance(self) -> Real:
         """Its rounding is within that of the Gram matrix."""

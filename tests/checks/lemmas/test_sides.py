@@ -170,12 +170,10 @@ def test_what_each_tolerance_is_measured_against():
     instance = generic()
     X, sigma = instance.X, instance.sigma
     lam = np.linalg.eigvalsh(np.cov(X.T, bias=True))[-1]
-    delta = np.linalg.norm(X.mean(axis=0) - instance.true_mean)
     expected = {
         **dict.fromkeys(["weight", "step", "inv", "mass"], 1 / 60),
         **dict.fromkeys(["growth", "factor", "masses"], 1),
         "threshold": sigma * sqrt(30 / 13),
-        "along_delta": delta * (delta + sqrt(lam + sigma**2)),
         "variances": lam + sigma**2,
         "total_score": lam,
         "mean": sigma,

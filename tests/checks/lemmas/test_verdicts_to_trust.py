@@ -66,6 +66,17 @@ def test_a_right_run_is_ok_where_floats_are_coarse_or_the_bound_is_zero():
     assert check_run(Instance(X, [0], sigma=0)).ok
 
 
+@pytest.mark.parametrize(("n", "d"), [(3000, 200), (12, 20_000)])
+@pytest.mark.parametrize("f", [0, 2])
+def test_the_reference_is_decided_on_data_too_large_for_rationals(n, d, f):
+    X = np.random.default_rng(0).standard_normal((n, d))
+    X[:f] += 3 * np.sqrt(n / d + 1)  # a direction that no column singles out
+    verdicts = check_run(Instance(X, range(f)))
+    assert {verdict.id for verdict in verdicts if verdict.outcome is UNDECIDED} <= {"convex-hull", "main-lemma.t1"}
+    assert any(verdict.id == "update-rule" for verdict in verdicts) == bool(f)
+    assert verdicts.ok
+
+
 def test_with_sigma_unknown_the_stopping_rule_rests_on_assumption_2():
     understated = Instance([-3, -1, 1, 3, 0, 5, -5, 2], [0], sigma=0.1)
     assert check_run(understated, claim=Claim(sigma="unknown"), only=["stopping-rule"])[0].outcome is UNMET
