@@ -9,8 +9,7 @@ from gmpy2 import mpfr, mpq
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.model.instance import Instance
-from iterfilter_checks.numerics.arrays import Ball, Exact, dot
-from iterfilter_checks.numerics.interval import ZERO, Rational, Real, lower, power_of_two, sqrt, upper
+from iterfilter_checks.numerics.interval import Rational, Real, lower, power_of_two, sqrt, upper
 
 LARGEST_SHARE = mpq(1, 100)  # an allowance above this share of the quantity that it guards would pass anything
 
@@ -45,16 +44,10 @@ class Precision:
         return k * self.u / max(1 - k * self.u, mpq(1, 2))
 
 
-def length(x: Array) -> Rational:
-    """An upper bound on ‖x‖."""
-    vector = Exact.of(x) if x.dtype == object else Ball.of(x)
-    return upper(sqrt(dot(vector, vector))) if x.any() else ZERO
-
-
 def error(instance: Instance, precision: Precision) -> Rational:
     """A, added to the bound on ‖mean − μ_g‖. Outliers never enter it."""
     n = instance.n
-    return precision.gamma(2 * n + 8) * length(instance.clean_extent) + 2 * n * instance.d * precision.underflow
+    return precision.gamma(2 * n + 8) * instance.clean_reach + 2 * n * instance.d * precision.underflow
 
 
 def error_scale(instance: Instance, allowed_squared: Real) -> Real:
@@ -93,7 +86,7 @@ def light_scores(instance: Instance, least_weight: Rational, precision: Precisio
 
 def invariant(instance: Instance, removed: Rational, C_star: Rational, precision: Precision) -> Rational:
     """On c − b, once so much mass is removed. Rounding misplaces a share of that, however many steps it took."""
-    clean_reach = length(instance.clean_extent)
+    clean_reach = instance.clean_reach
     if clean_reach and C_star <= 0:
         return mpq(1)
     reach = (clean_reach and clean_reach / lower(sqrt(C_star))) + 1 + upper(sqrt(min(instance.n, instance.d)))

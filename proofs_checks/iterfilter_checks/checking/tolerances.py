@@ -7,6 +7,7 @@ from gmpy2 import mpq
 from iterfilter_checks.checking import allowances
 from iterfilter_checks.checking.comparison import Tolerance
 from iterfilter_checks.model.claim import Bound
+from iterfilter_checks.numerics.arrays import length
 from iterfilter_checks.numerics.interval import ZERO, Rational, Real, lower, sqrt, upper
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ class Tolerances:
     def mean(self) -> Tolerance:
         """However small σ is, a pass may use the last digits of the mean: no float could do better."""
         assert self.s.run.mean is not None
-        last_digits = 4 * self.precision.u * allowances.length(self.s.run.mean)
+        last_digits = 4 * self.precision.u * length(self.s.run.mean)
         return Tolerance(sqrt(self.s.variance) + last_digits / allowances.LARGEST_SHARE, self._mean)
 
     def error(self) -> Tolerance:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from iterfilter import validation
 from iterfilter.arithmetic import Array
 from iterfilter.errors import InvalidData, InvalidParameter
-from iterfilter_checks.numerics.arrays import blocks
+from iterfilter_checks.numerics.arrays import blocks, length
 from iterfilter_checks.numerics.cloud import Cloud, Points, Tier
 from iterfilter_checks.numerics.interval import Rational, Real, ends, float_above, rational, sqrt
 
@@ -124,6 +124,11 @@ class Instance:
             # NumPy is slow to reduce along a short axis, so the longer one is laid out contiguously.
             extent = np.maximum(extent, np.asarray(sizes, order="F" if len(sizes) > self.d else "C").max(0, initial=0))
         return extent
+
+    @cached_property
+    def clean_reach(self) -> Rational:
+        """An upper bound on the norm of that extent, and so of every clean row."""
+        return length(self.clean_extent)
 
     @cached_property
     @np.errstate(over="ignore", under="ignore")

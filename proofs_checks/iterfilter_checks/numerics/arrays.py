@@ -9,7 +9,17 @@ import numpy as np
 from gmpy2 import mpq
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.numerics.interval import Interval, Operand, Rational, Real, ends, power_of_two, to_float
+from iterfilter_checks.numerics.interval import (
+    Interval,
+    Operand,
+    Rational,
+    Real,
+    ends,
+    power_of_two,
+    sqrt,
+    to_float,
+    upper,
+)
 
 U = 2.0**-53
 _TINY = 2.0**-900  # covers every underflow in one operation on entries of moderate size
@@ -232,3 +242,9 @@ class Exact(Vector):
 
 def dot(a: Vector, b: Vector) -> Real:
     return a.dot(b)
+
+
+def length(x: Array) -> Rational:
+    """An upper bound on ‖x‖."""
+    vector: Vector = Exact.of(x) if x.dtype == object else Ball.of(x)
+    return upper(sqrt(dot(vector, vector))) if x.any() else mpq(0)
