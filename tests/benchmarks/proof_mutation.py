@@ -31,7 +31,7 @@ from iterfilter_checks.proofs.kernel.facts import Use
 from iterfilter_checks.proofs.kernel.solver import Solver
 from iterfilter_checks.proofs.kernel.terms import ProofError
 
-SECONDS = 1  # for each question; no question of the true proof takes a third of this
+SECONDS = 1  # for each question
 REFERENCE = {
     algorithm: ["lecture_loop", "robust_mean", "_loop", "_steps", "_run"],
     definitions: ["mean", "covariance", "scores"],

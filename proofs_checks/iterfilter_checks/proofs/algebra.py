@@ -85,6 +85,7 @@ def facts() -> Iterator[Fact]:
     signs = [p >= 0, q >= 0]
     yield Deduction("roots-defined", given=signs, show=z3.And(p * q >= 0, root(p * q) >= 0))
     yield Deduction("roots-rise", given=[*signs, p <= P, q <= Q], show=z3.And(roots(p, q) <= roots(P, Q), P * Q >= 0))
+    yield Deduction("root-above", given=[t >= 0, t <= p, t <= q], show=t <= root(p * q))
     yield Deduction("roots-scale", given=[*signs, t >= 0], show=roots(p * t, q * t) == roots(p, q) * t)
     yield Deduction(
         "roots-triangle", given=[y**2 <= p, z**2 <= q], show=z3.And((y - z) ** 2 <= roots(p, q), p * q >= 0)

@@ -8,7 +8,7 @@ from iterfilter import bounds
 
 from .algebra import A, B, cauchy_schwarz, equal, kept, p, plus, q, rest, roots, y
 from .algorithm import by_rule
-from .kernel.facts import Deduction, Fact, Headline, Use, use, when
+from .kernel.facts import Citations, Deduction, Fact, Headline, Use, use, when
 from .kernel.terms import Term, i, mentions, reals
 from .setting import largest
 from .sums import nonnegative_group, originals, over_points
@@ -277,9 +277,16 @@ def _unknown_sigma() -> Iterator[Fact]:
         "end/large-eta": (4 * eta >= 1, roots(*own), roots(*first)),
         "end/small-eta": (4 * eta < 1, roots(*second), roots(*first)),
     }
+    least = 2 * eta / (1 - 3 * eta)
+    yield Deduction("without-root", given=[3 * eta < 1], show=own[0] <= sum(second) + 2 * least, by=["eta-range"])
+    hints: dict[str, Citations] = {
+        "start/second": ["without-root", use("root-above", t=least, p=second[0], q=second[1])]
+    }
     cited: list[Use] = []
     for name, (range_of_eta, low, above) in comparisons.items():
-        yield Deduction(f"stage-{name}", given=[range_of_eta], show=low <= above, by=["eta-range"])
+        yield Deduction(
+            f"stage-{name}", given=[range_of_eta], show=low <= above, by=["eta-range", *hints.get(name, [])]
+        )
         cited += [when(f"stage-{name}"), when("scale", t=variance, p=low, P=above)]
     yield Deduction(
         "stage-roots",

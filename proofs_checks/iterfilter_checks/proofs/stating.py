@@ -37,12 +37,12 @@ def from_lines(id: str, *by: str | Use, promise: Promise = ANY_RUN, name: str = 
     place = place_of(lemma)
     lines = [LEMMAS[line] for line in lemma.proof if line != id]
     shown = [_cite(line, lemma) for line in lines if line.pure or not lemma.pure]
-    signs = [when("signs", **_only(place, "w")), when("total-score", **_only(place, "w", "u"))]
+    signs = [when("signs", **_only(place, "w"))]
+    if lemma.scope is Scope.STEP:
+        signs.append(when("total-score", **_only(place, "w", "u")))
     # Lines about the masses go first, as the premises of the others follow from them.
-    first = [each for each in shown if each.name.endswith(".masses")]
-    return _fact(
-        lemma, name or id, promise, ["ranges", *signs[: 1 + (lemma.scope is Scope.STEP)], *first, *shown, *by], True
-    )
+    shown.sort(key=lambda line: not line.name.endswith(".masses"))
+    return _fact(lemma, name or id, promise, ["ranges", *signs, *shown, *by], folded=True)
 
 
 def _only(values: dict[str, Term], *names: str) -> dict[str, Term]:
