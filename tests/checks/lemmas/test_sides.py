@@ -5,11 +5,12 @@ from math import sqrt
 import numpy as np
 import pytest
 
-from iterfilter_checks import Claim, Outcome, check_run
+from iterfilter_checks import Claim, Instance, Outcome, check_run
+from iterfilter_checks.checking.judging import excuse
 from iterfilter_checks.checking.quantities import Quantities
 from iterfilter_checks.checking.run import Run
 from iterfilter_checks.lemmas import LEMMAS
-from iterfilter_checks.model.output import Output
+from iterfilter_checks.model.output import Depth, Output
 from iterfilter_checks.numerics.cloud import Tier
 from iterfilter_checks.numerics.interval import to_float
 from tests.checks.lemmas.runs import generic, run_filter
@@ -189,3 +190,40 @@ def test_which_checks_are_pure_mathematics():
     lines = {id for id in LEMMAS if "." in id} - {"obs1.steps"}
     pure = {id for id, lemma in LEMMAS.items() if lemma.pure}
     assert pure == lines | {"convex-hull", "safe-output", "score-dominance", "main-lemma", "worst-error", "kappa"}
+
+
+def test_what_the_oracle_and_the_page_are_told():
+    def having(field):
+        return {id for id, lemma in LEMMAS.items() if getattr(lemma, field)}
+
+    assert having("graded") == {"theorem", "stopping-rule"}
+    assert having("steers") == having("graded") | {"inv"}
+    assert having("has_margin") == having("steers") | {"mass", "safety", "score-dominance", "main-lemma", "safe-output"}
+    assert having("in_oracle") == {id for id in LEMMAS if "." not in id} - {"convex-hull", "worst-error", "kappa"}
+    links = {premise.id for lemma in LEMMAS.values() for premise in lemma.premises if premise.link}
+    assert links == {"assumption-2", "threshold", "inv", "inv-or-run", "large-variance", "bad-score-larger"}
+
+
+@pytest.mark.parametrize(
+    ("id", "claim", "depth", "expected"),
+    [
+        ("theorem", Claim(), Depth.MEAN, ""),
+        ("inv", Claim(), Depth.MEAN, "no weights were returned"),
+        ("inv", Claim(kind="filter"), Depth.MEAN, ""),
+        ("inv", Claim(), Depth.WEIGHTS, "the claim is not of kind filter"),
+        ("inv", Claim(kind="filter", sigma="unknown"), Depth.WEIGHTS, "σ is unknown"),
+        ("inv", Claim(sigma="unknown"), Depth.STEPS, ""),
+        ("loop-condition", Claim(kind="literal", sigma="unknown"), Depth.STEPS, "σ is unknown"),
+    ],
+)
+def test_why_a_candidate_is_not_held_to_a_lemma(id, claim, depth, expected):
+    assert excuse(LEMMAS[id], claim, depth) == expected
+
+
+def test_the_hint_on_weights_that_are_on_another_scale():
+    def hint(weights):
+        return LEMMAS["weight-box"].hint(Instance([0, 1, 2, 9], [3]), Output(None, np.array(weights)))
+
+    assert hint([1 / 3, 1 / 3, 1 / 3, 0]).startswith("the weights sum to 1,")
+    assert hint([1, 1, 0.5, 0]).startswith("the weights reach 1,")
+    assert hint([0.25, 0.2502, -1, 0]) == ""
