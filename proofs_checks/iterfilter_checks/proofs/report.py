@@ -1,12 +1,12 @@
 """What `iterfilter prove` says, as text and as JSON."""
 
 import textwrap
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from iterfilter_checks.lemmas import IN_THE_NOTES_ORDER
 
-from . import proof
+from . import coq, proof
 from .kernel.checker import Ruling, Standing
 from .kernel.facts import Fact, Headline
 from .kernel.solver import Solver
@@ -54,6 +54,26 @@ def with_z3(seconds: float) -> Report:
         for ruling in rulings
     ]
     return Report(not unproved, "\n".join(lines), {"facts": facts})
+
+
+def with_coq(seconds: float) -> Report:
+    found = coq.check(seconds)
+    details = {name: value for name, value in asdict(found).items() if name != "ok"}
+    if not found.ok:
+        text = f"NOT PROVED: {found.failure}"
+        if found.coq_version and not found.coq_version.startswith(coq.TESTED_VERSION):
+            text += f"\nThis is Coq {found.coq_version}, and the proof is tested with {coq.TESTED_VERSION} only."
+        return Report(False, text, details)
+    lines = [
+        *(f"proved {name}" for name in found.results),
+        f"\nCoq {found.coq_version} proved these {len(found.results)} results, as `iterfilter prove` states them,",
+        "of the traced code, for real vectors and matrices, every n and d, and every η < 1/2.",
+        "Nothing is admitted, and coqchk agrees. The only axioms are these, of Coq's standard library:",
+        *(f"  {axiom}" for axiom in found.axioms),
+        f"\nThe definitions and statements are in {coq.THEORIES}",
+        "spec/coq-proof.md says how to read them, and what stays trusted.",
+    ]
+    return Report(True, "\n".join(lines), details)
 
 
 def _place(ruling: Ruling) -> int:
