@@ -16,7 +16,7 @@ from iterfilter_checks.study.examples import EXAMPLES
 from iterfilter_checks.study.failure import SavedFailure
 from iterfilter_checks.study.symbols import SYMBOLS
 from iterfilter_checks.study.walkthrough import Line, Moment, Standing, Walkthrough
-from iterfilter_checks.text.tables import text_table
+from iterfilter_checks.text.tables import padded, text_table
 
 MAX_DETAILED_STEPS = 4
 MAX_TABLE_ROWS = 12
@@ -63,7 +63,7 @@ def proof_text(walk: Walkthrough, id: str, k: int) -> str:
     }
     width = max(map(len, named.values()), default=0) + 4
     parts.append(
-        "\n".join(_wrap(SYMBOLS[name].meaning, " " * width, f"  {text}".ljust(width)) for name, text in named.items())
+        "\n".join(_wrap(SYMBOLS[name].meaning, " " * width, padded(f"  {text}", width)) for name, text in named.items())
     )
     for argument in outline.arguments(lemma):
         cited = ((moment.earlier if earlier else moment.lines).get(line) for line, earlier in argument.lines)

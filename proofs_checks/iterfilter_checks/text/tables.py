@@ -2,11 +2,17 @@
 
 from collections.abc import Sequence
 from html import escape
+from unicodedata import combining
 
 
 def text_table(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join("  ".join(map(padded, row, widths)).rstrip() for row in rows)
+
+
+def padded(text: str, width: int) -> str:
+    """The bar of x̄ is a character, but takes no room."""
+    return text.ljust(width + sum(combining(character) > 0 for character in text))
 
 
 def html_table(rows: Sequence[Sequence[str]]) -> str:
