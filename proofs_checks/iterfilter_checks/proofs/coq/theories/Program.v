@@ -100,6 +100,14 @@ Lemma rule_without_σ w2 best : ~ σ_known ->
 Proof. intros unknown. by_rule; each_part; lra. Qed.
 End Agreement.
 
+Theorem call_exists_holds `{Truth} : call_exists.
+Proof.
+  intros known given asked sign. set (solver := fun w => epsilon (inhabits (fun _ => 0)) (top_eigenvector (Σ w))).
+  assert (solves : forall w, in_box w -> 0 < W w -> top_eigenvector (Σ w) (solver w)).
+  { intros w box mass. now apply epsilon_spec, norm_is_greatest_variance_holds. }
+  now exists (Build_Call _ known given asked sign solver solves).
+Qed.
+
 Section Program.
 Context `{Truth} {call : Call}.
 
