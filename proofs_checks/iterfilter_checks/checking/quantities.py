@@ -43,7 +43,7 @@ class Quantities:
 
     @property
     def tolerance(self) -> Tolerances:
-        return Tolerances(self)
+        return Tolerances(self.state, self)
 
     @property
     def _cloud(self) -> Moments:
