@@ -9,7 +9,7 @@ from gmpy2 import mpfr, mpq
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.model.instance import Instance
-from iterfilter_checks.numerics.interval import Rational, Real, lower, power_of_two, sqrt, upper
+from iterfilter_checks.numerics.interval import Rational, Real, lower, power_of_two, sqrt, to_float, upper
 
 LARGEST_SHARE = mpq(1, 100)  # an allowance above this share of the quantity that it guards would pass anything
 
@@ -60,6 +60,13 @@ def weighted_mean(instance: Instance, w: Array, precision: Precision) -> Rationa
     share = w.astype(np.float64) / float(w.max())
     typical = 2 * mpq((share / (2 * share.sum())) @ instance.row_norms)  # halved, or it could round up to infinity
     return precision.gamma(2 * instance.n + 8) * typical + error(instance, precision)
+
+
+def anchor(instance: Instance, precision: Precision) -> Rational:
+    """What ‖mean − μ_w‖ may be besides, if the mean is taken about a row so near that σ dwarfs the loss."""
+    gamma = precision.gamma(2 * instance.n + 8)
+    harmless = instance.row_norms <= to_float(LARGEST_SHARE * mpq(instance.sigma) / gamma)
+    return gamma * mpq(instance.row_norms[harmless].max(initial=0))
 
 
 def eigenvalue(instance: Instance, precision: Precision) -> Rational:

@@ -65,7 +65,8 @@ class Tolerances:
         """However small σ is, a pass may use the last digits of the mean: no float could do better."""
         assert self.run.mean is not None
         last_digits = 4 * self.precision.u * length(self.run.mean)
-        return Tolerance(sqrt(self.instance.variance) + last_digits / allowances.LARGEST_SHARE, self._mean)
+        scale = sqrt(self.instance.variance) + last_digits / allowances.LARGEST_SHARE
+        return Tolerance(scale, self._mean + allowances.anchor(self.instance, self.precision))
 
     def error(self) -> Tolerance:
         """Any bound but E may be attained, and then leaves no room for the rounding of a decision by an eigenvalue."""

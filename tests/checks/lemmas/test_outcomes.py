@@ -219,7 +219,7 @@ def test_each_allowance_has_its_documented_size():
     root_C, lam = sigma * math.sqrt(30 / 13), np.linalg.eigvalsh(np.cov(X.T, bias=True))[-1]
     assert allowed(output | {"mean": [99, 99]}, "theorem") == A
     assert allowed(output | {"mean": [999, 999]}, "breakdown") == A
-    assert allowed(output, "weighted-mean") == on_mean(w)
+    assert allowed(output, "weighted-mean") == on_mean(w) + (2 * n + 8) * U * np.linalg.norm(X, axis=1).max()
     assert allowed(output, "update-rule") == on_update(uniform, first["direction"]) + 4 * (n + d) * U * math.sqrt(n)
     assert allowed(output, "score-identity") == lam * tolerance
     assert allowed({"steps": []}, "stopping-rule") == root_C * tolerance + on_mean(uniform)

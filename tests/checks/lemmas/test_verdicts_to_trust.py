@@ -105,6 +105,38 @@ def test_the_order_of_rounding_in_the_update_raises_no_alarm_and_silences_no_che
     assert risen
 
 
+def mean_about(anchor):
+    return lambda X, w: anchor(X, w) + w @ (X - anchor(X, w)) / w.sum()
+
+
+MEANS = {
+    "product": lambda X, w: w @ X / w.sum(),
+    "average": lambda X, w: np.average(X, axis=0, weights=w),
+    "about the heaviest row": mean_about(lambda X, w: X[w.argmax()]),
+    "about the first living row": mean_about(lambda X, w: X[w > 0][0]),
+    "about the plain mean": mean_about(lambda X, w: X.mean(axis=0)),
+}
+
+
+def weighted_mean_with_a_far_row(mean, far, weight):
+    X, w = np.random.default_rng(0).standard_normal((40, 3)), np.full(40, 1 / 40)
+    X[0], w[0] = far, weight
+    return check_run(Instance(X, [0]), {"mean": mean(X, w), "weights": w}, only=["weighted-mean"])[0].outcome
+
+
+@pytest.mark.parametrize("way", MEANS)
+@pytest.mark.parametrize("far", [1e4, 1e10])
+@pytest.mark.parametrize("weight", [0, 5e-324, 1e-22])
+def test_a_mean_may_be_taken_about_a_far_row_of_little_weight(way, far, weight):
+    assert weighted_mean_with_a_far_row(MEANS[way], far, weight) is ROUNDING
+
+
+def test_a_row_too_far_to_centre_on_excuses_nothing():
+    assert weighted_mean_with_a_far_row(MEANS["about the first living row"], 1e17, 1e-40) is VIOLATED
+    assert weighted_mean_with_a_far_row(MEANS["product"], 1e17, 1e-40) is ROUNDING
+    assert weighted_mean_with_a_far_row(lambda X, w: MEANS["product"](X, w) + 1e-11, 1e17, 1e-40) is VIOLATED
+
+
 def test_a_weight_that_rises_by_more_than_rounding_is_a_violation():
     steps = [{"direction": [1], "weights": [0.25, 0.25, light, 0]} for light in (1e-30, 1.0001e-30)]
     verdicts = check_run(Instance([0, 1, 2, 50], [3]), {"steps": steps}, only=["weight-box"])
