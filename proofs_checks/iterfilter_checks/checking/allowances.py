@@ -1,7 +1,7 @@
 """How far a correct floating-point filter may stray from the exact lemmas. spec/rounding.md derives each formula."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -27,11 +27,11 @@ class Precision:
         info = np.finfo(dtype)
         return cls(int(info.nmant) + 1, float(info.smallest_normal))
 
-    @property
+    @cached_property
     def u(self) -> Rational:
         return power_of_two(-self.bits)
 
-    @property
+    @cached_property
     def underflow(self) -> Rational:
         """More than one underflow can lose."""
         return 2 * self.u * mpq(self.least_normal)

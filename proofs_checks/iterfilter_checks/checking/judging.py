@@ -1,6 +1,7 @@
 """Which lemmas an output is held to, and how each is judged on it."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from iterfilter_checks.checking.comparison import Comparison, Outcome
 from iterfilter_checks.checking.lemma import Lemma, Scope
@@ -20,10 +21,12 @@ def kind_of(claim: Claim, depth: Depth) -> Kind:
     return Kind(claim.kind or (Kind.FILTER if depth is Depth.STEPS else Kind.ESTIMATOR))
 
 
+@cache
 def demands(kind: Kind, lemma: Lemma) -> bool:
     return kind.includes(lemma.kind)
 
 
+@cache
 def supplies(depth: Depth, lemma: Lemma) -> bool:
     return depth.includes(lemma.needs)
 

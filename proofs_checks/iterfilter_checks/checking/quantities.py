@@ -11,14 +11,14 @@ from iterfilter_checks.checking.tolerances import Tolerances
 from iterfilter_checks.model.claim import Sigma
 from iterfilter_checks.model.formula import Undefined
 from iterfilter_checks.numerics.arrays import Vector, dot
-from iterfilter_checks.numerics.cloud import Cloud, Tier
+from iterfilter_checks.numerics.cloud import Tier
 from iterfilter_checks.numerics.hull import Mixture, mixture
 from iterfilter_checks.numerics.interval import ZERO, Rational, Real, between, lower, rational, square, upper
 from iterfilter_checks.numerics.moments import Moments
 
 
 class Quantities:
-    """A lemma reads only the public numbers and facts. Vectors over the points cover only those with w_i > 0."""
+    """A lemma reads only the public numbers and facts. Vectors cover the points with w_i > 0, clean ones first."""
 
     def __init__(self, state: State, tier: Tier) -> None:
         run, instance, index = state.run, state.run.instance, state.index
@@ -55,10 +55,6 @@ class Quantities:
 
     def _vector(self, values: Array) -> Vector:
         return self.tier.vector(values)
-
-    def _weights(self, values: Array) -> Vector:
-        """Recorded weights, on the scale where they start at exactly 1/n."""
-        return self._vector(values) * (1 / (self.n * self.run.unit))
 
     @property
     def meets_assumption_2(self) -> bool | None:
@@ -129,12 +125,19 @@ class Quantities:
 
     @cached_property
     def _w(self) -> Vector:
-        return self._weights(self._now.cloud.weights)
+        return self._vector(self._now.cloud.weights)
 
-    @cached_property
-    def _bad(self) -> Array:
-        is_bad: Array = self.instance.is_bad[self._now.cloud.support]
-        return is_bad
+    @property
+    def _clean(self) -> slice:
+        return slice(self._now.clean_living)
+
+    @property
+    def _bad(self) -> slice:
+        return slice(self._clean.stop, None)
+
+    def _weighted_sum(self, x: Vector, points: slice = slice(None)) -> Real:
+        """Σ w_i x_i. Here and below a constant multiplies the sum, which is far cheaper than multiplying each term."""
+        return dot(self._w[points], x[points]) * self.run.per_weight
 
     @cached_property
     def _delta(self) -> Vector:
@@ -152,7 +155,7 @@ class Quantities:
         if self.tier is Tier.FLOAT or self.delta_squared == 0:
             return lam
         # The Main Lemma can hold with equality, when δ is a top eigenvector. Its exact variance then settles it.
-        along_delta = dot(self._w, self._on_delta * self._on_delta) / (self.W * self.delta_squared)
+        along_delta = self._weighted_sum(self._on_delta * self._on_delta) / (self.W * self.delta_squared)
         return between(max(lower(lam), lower(along_delta)), upper(lam))
 
     # The lecture's proof of the Main Lemma. A removed original has weight 0.
@@ -172,7 +175,7 @@ class Quantities:
         """w_i − 1/n over the same originals."""
         clean = self._now.w[~self.instance.is_bad]
         removed = np.zeros(self.n - self._unplaced - len(clean), dtype=clean.dtype)
-        return self._weights(np.concatenate([clean, removed])) - self.one_point
+        return self._vector(np.concatenate([clean, removed])) * self.run.per_weight - self.one_point
 
     @property
     def _unplaced(self) -> int:
@@ -182,7 +185,7 @@ class Quantities:
     @property
     def pull(self) -> Real:
         """Σ w_i⟨x_i − μ_g, δ⟩."""
-        return dot(self._w, self._on_delta + self.delta_squared)
+        return self._weighted_sum(self._on_delta + self.delta_squared)
 
     @property
     def originals_pull(self) -> Real:
@@ -202,7 +205,7 @@ class Quantities:
 
     @cached_property
     def T2(self) -> Real:
-        return dot(self._w[self._bad], self._on_delta[self._bad])
+        return self._weighted_sum(self._on_delta, self._bad)
 
     # The sharp proofs. m_c is the weighted mean of the clean points, and x̄_S their plain mean.
 
@@ -210,7 +213,7 @@ class Quantities:
     def _clean_part(self) -> Moments:
         if self.W_b == 0:
             return self._cloud
-        return Cloud(self.instance.points, self._now.w * ~self.instance.is_bad).at(self.tier)
+        return self._now.clean_cloud.at(self.tier)
 
     @cached_property
     def _gap(self) -> Vector:
@@ -255,26 +258,26 @@ class Quantities:
         return 1 / _norm_squared(self._v)
 
     @cached_property
-    def tau(self) -> Vector:
+    def _squares(self) -> Vector:
         projections = self._cloud.project(self._v)
-        return projections * projections * self._per_unit
+        return projections * projections
+
+    @cached_property
+    def tau(self) -> Vector:
+        return self._squares * self._per_unit
 
     @cached_property
     def tau_max(self) -> Real:
-        return self.tau.max()
-
-    @cached_property
-    def _scores(self) -> Vector:
-        return self._w * self.tau
+        return self._squares.max() * self._per_unit
 
     @cached_property
     def clean_score(self) -> Real:
         """Σ_clean w_iτ_i."""
-        return self._scores[~self._bad].sum()
+        return self._weighted_sum(self._squares, self._clean) * self._per_unit
 
     @cached_property
     def bad_score(self) -> Real:
-        return self._scores[self._bad].sum()
+        return self._weighted_sum(self._squares, self._bad) * self._per_unit
 
     @cached_property
     def total_score(self) -> Real:
@@ -309,20 +312,20 @@ class Quantities:
     @cached_property
     def _factors(self) -> Vector:
         """1 − τ_i/τ_max."""
-        return self.tau * (-1 / self.tau_max) + 1
+        return self._squares * (-self._per_unit / self.tau_max) + 1
 
     @cached_property
-    def _exactly_removed(self) -> Vector:
-        return self._w - self._w * self._factors
+    def _shares_removed(self) -> Vector:
+        return -self._factors + 1
 
     @cached_property
     def clean_removed_exactly(self) -> Real:
         """Σ_clean (w_i − w′_i), had the update been exact."""
-        return self._exactly_removed[~self._bad].sum()
+        return self._weighted_sum(self._shares_removed, self._clean)
 
     @cached_property
     def bad_removed_exactly(self) -> Real:
-        return self._exactly_removed[self._bad].sum()
+        return self._weighted_sum(self._shares_removed, self._bad)
 
     @property
     def least_factor(self) -> Real:
@@ -366,7 +369,7 @@ class Quantities:
     def clean_scatter(self) -> Real:
         """Σ_clean w_i⟨v, x_i − m_c⟩²."""
         projections = self._clean_part.project(self._v)
-        return dot(self._w[~self._bad], projections * projections) * self._per_unit
+        return self._weighted_sum(projections * projections, self._clean) * self._per_unit
 
     @cached_property
     def gap_on_v_squared(self) -> Real:

@@ -71,6 +71,16 @@ class Run:
         return max([self.precision.rounded(mpq(1, n)), *(w for w in heaviest if w * n <= 1 + self.rise_allowed)])
 
     @cached_property
+    def per_weight(self) -> Rational:
+        """Takes recorded weights to the scale where they start at exactly 1/n."""
+        return 1 / (self.instance.n * self.unit)
+
+    @cached_property
+    def clean_first(self) -> Array:
+        """An order of the rows in which the clean and the bad ones are slices."""
+        return np.argsort(self.instance.is_bad, kind="stable")
+
+    @cached_property
     def start(self) -> Array:
         if self._start is not None:
             return self._start
@@ -112,7 +122,14 @@ class Weights:
 
     @cached_property
     def cloud(self) -> Cloud:
-        return Cloud(self.run.instance.points, self.w, None if self.w.dtype == object else self.direction)
+        hint = None if self.w.dtype == object else self.direction
+        total = (self.W_c + self.W_b) / self.run.per_weight if self.in_box else None
+        return Cloud(self.run.instance.points, self.w, hint, total, self.run.clean_first)
+
+    @cached_property
+    def clean_cloud(self) -> Cloud:
+        total = self.W_c / self.run.per_weight if self.in_box else None
+        return Cloud(self.run.instance.points, self.w * ~self.run.instance.is_bad, total=total)
 
     def top_variance(self, tier: Tier) -> Real:
         return self.cloud.top_variance(tier, self.run.digits, (self.run.C, self.run.C_star))
@@ -147,12 +164,16 @@ class Weights:
         return int(np.count_nonzero(zero)) - bad, bad
 
     @cached_property
+    def clean_living(self) -> int:
+        return int(np.count_nonzero((self.w > 0) & ~self.run.instance.is_bad))
+
+    @cached_property
     def W_c(self) -> Rational:
-        return exact_sum(self.w[~self.run.instance.is_bad]) / (self.run.instance.n * self.run.unit)
+        return exact_sum(self.w[~self.run.instance.is_bad]) * self.run.per_weight
 
     @cached_property
     def W_b(self) -> Rational:
-        return exact_sum(self.w[self.run.instance.bad]) / (self.run.instance.n * self.run.unit)
+        return exact_sum(self.w[self.run.instance.bad]) * self.run.per_weight
 
     @cached_property
     def b(self) -> Rational:
@@ -182,7 +203,7 @@ class State:
     past: Past
     final: bool
 
-    @property
+    @cached_property
     def no_underflow(self) -> bool:
         return self.past.no_underflow and self.now.least_positive >= 2 * mpq(self.run.precision.least_normal)
 

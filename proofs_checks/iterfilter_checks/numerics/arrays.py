@@ -16,6 +16,7 @@ from iterfilter_checks.numerics.interval import (
     Real,
     ends,
     power_of_two,
+    rational,
     sqrt,
     to_float,
     upper,
@@ -43,11 +44,13 @@ def exact_sum(values: Array) -> Rational:
     total = mpq(0)
     if values.dtype == object:
         return sum(values.tolist(), total)
+    if len(values) > _BLOCK_ENTRIES:
+        return sum((exact_sum(values[rows]) for rows in blocks(len(values), 1)), total)
     while top := abs(values).max(initial=0):
         # Adding and subtracting this power of two leaves the leading bits, on a grid so coarse that they add exactly.
         pivot = math.ldexp(2, math.frexp(top)[1] + len(values).bit_length())
         leading = (values + pivot) - pivot
-        total, values = total + mpq(leading.sum()), values - leading
+        total, values = total + rational(leading.sum()), values - leading
     return total
 
 
@@ -156,10 +159,10 @@ class Ball(Vector):
 
     def dot(self, other: "Ball") -> Real:
         mine, theirs, rounding = abs(self.mid), abs(other.mid), gamma(len(self.mid) + 4)
-        blur = rounding * (mine @ theirs) + mine @ other.rad + self.rad @ theirs + self.rad @ other.rad
+        blur = rounding * mine.dot(theirs) + mine.dot(other.rad) + self.rad.dot(theirs) + self.rad.dot(other.rad)
         if not (blur or (self.rad.any() and other.rad.any())):  # only an exact 0 has no radius
             return mpq(0)
-        return _around(self.mid @ other.mid, blur, len(self.mid), self.exponent + other.exponent)
+        return _around(self.mid.dot(other.mid), blur, len(self.mid), self.exponent + other.exponent)
 
     def sum(self) -> Real:
         blur = self.rad.sum() + gamma(len(self.mid)) * abs(self.mid).sum()
@@ -168,15 +171,15 @@ class Ball(Vector):
     def max(self) -> Real:
         lo, hi = (self.mid - self.rad).max(), (self.mid + self.rad).max()
         unit = power_of_two(self.exponent)
-        return Interval(mpq(math.nextafter(lo, -math.inf)) * unit, mpq(math.nextafter(hi, math.inf)) * unit)
+        return Interval(rational(math.nextafter(lo, -math.inf)) * unit, rational(math.nextafter(hi, math.inf)) * unit)
 
 
 def _around(total: SupportsFloat, blur: SupportsFloat, terms: int, exponent: int) -> Real:
     """A sum of so many terms, whose `blur` was itself summed in floats."""
     if not terms:
         return mpq(0)
-    centre, unit = mpq(float(total)), power_of_two(exponent)
-    radius = mpq(float(blur) * (_UP + gamma(terms)) + terms * _TINY)
+    centre, unit = rational(float(total)), power_of_two(exponent)
+    radius = rational(float(blur) * (_UP + gamma(terms)) + terms * _TINY)
     return Interval((centre - radius) * unit, (centre + radius) * unit)
 
 

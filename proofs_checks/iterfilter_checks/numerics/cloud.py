@@ -50,12 +50,24 @@ class Points:
 
 
 class Cloud:
-    """The points that have positive weight; weights may stop short. `hint` guesses the top direction."""
+    """The points that have positive weight; weights may stop short.
 
-    def __init__(self, points: Points, weights: Array, hint: Array | None = None) -> None:
-        self.points, self.hint = points, hint
-        self.support = np.flatnonzero(weights > 0)
-        self.weights = weights if len(self.support) == len(weights) else weights[self.support]
+    `hint` guesses the top direction. `total` is the exact sum of the positive weights, if that is already known.
+    `order` permutes the rows in `support`, and so in every vector over the points.
+    """
+
+    def __init__(
+        self,
+        points: Points,
+        weights: Array,
+        hint: Array | None = None,
+        total: Rational | None = None,
+        order: Array | None = None,
+    ) -> None:
+        self.points, self.hint, self._total = points, hint, total
+        positive = weights > 0
+        self.support = np.flatnonzero(positive) if order is None else order[positive.take(order)]
+        self.weights = weights if order is None and positive.all() else weights.take(self.support)
 
     def at(self, tier: Tier) -> Moments:
         return self.in_floats if tier is Tier.FLOAT else self._exact
@@ -69,11 +81,11 @@ class Cloud:
     @cached_property
     @np.errstate(under="ignore")
     def in_floats(self) -> FloatCloud:
-        shared = FloatCloud(self.points.offsets, self.support, self.weights)
+        shared = FloatCloud(self.points.offsets, self.support, self.weights, self._total)
         if shared.tight:
             return shared
         own = Offsets(self.points.floats[self.support], self.weights)
-        return FloatCloud(own, np.arange(len(self.support)), self.weights)
+        return FloatCloud(own, np.arange(len(self.support)), self.weights, self._total)
 
     @cached_property
     @np.errstate(under="ignore")

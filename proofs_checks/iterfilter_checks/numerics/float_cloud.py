@@ -45,12 +45,13 @@ class Offsets:
 class FloatCloud(Moments):
     """The rows `support` of some offsets, with positive weights."""
 
-    def __init__(self, offsets: Offsets, support: Array, weights: Array) -> None:
+    def __init__(self, offsets: Offsets, support: Array, weights: Array, total: Rational | None) -> None:
         self.offsets, self.support, self.anchor = offsets, support, offsets.anchor
         self.n, self.d = offsets.D.shape
         self.share = np.zeros(self.n)
-        self.share[support] = weights / weights.max()
-        self.share /= to_float(sum((exact_sum(self.share[rows]) for rows in blocks(self.n, 1)), ZERO))
+        heaviest = weights.max()
+        relative = weights / heaviest
+        self.share[support] = relative / to_float(exact_sum(relative) if total is None else total / mpq(heaviest))
         self.identical = len(support) == self.n and offsets.all_zero  # a part of D may be 0 by underflow
         self.exponent = -1100 if self.identical else offsets.exponent  # below every float, so the floor blurs nothing
         self.mean_norm = float(self.share @ offsets.row_norms) * (1 + gamma(2 * self.n + 12))
@@ -111,7 +112,7 @@ class FloatCloud(Moments):
         if self.n >= self.d:
             gram = -np.outer(self.offset.mid, self.offset.mid)
             for rows in blocks(self.n, self.d, least=1024):
-                Y = D[rows] * s[rows, np.newaxis]
+                Y = np.einsum("ij,i->ij", D[rows], s[rows])
                 gram += Y.T @ Y
         else:  # the Gram matrix of the rows √(w_i/W)·(x_i − μ_w) has the same top eigenvalue
             gram = self.offsets.row_products * s * s[:, np.newaxis]

@@ -61,6 +61,8 @@ Operand: TypeAlias = Real | int
 
 def rational(x: object) -> Rational:
     """The exact value of a finite int, float, fraction or mpmath number."""
+    if isinstance(x, float):
+        return mpq(*x.as_integer_ratio())  # a few times faster than mpq(x)
     if hasattr(x, "_mpf_"):
         sign, mantissa, exponent, _ = x._mpf_
         return mpq(-mantissa if sign else mantissa) * power_of_two(exponent)
@@ -75,11 +77,11 @@ def power_of_two(exponent: int) -> Rational:
 def ends(x: Operand) -> tuple[Rational, Rational]:
     if isinstance(x, Interval):
         return x.lo, x.hi
+    if isinstance(x, mpq):
+        return x, x
     if isinstance(x, int):
-        x = mpq(x)
-    elif not isinstance(x, mpq):
-        raise TypeError(f"{x!r} may have been rounded")
-    return x, x
+        return mpq(x), mpq(x)
+    raise TypeError(f"{x!r} may have been rounded")
 
 
 def lower(x: Operand) -> Rational:
@@ -112,6 +114,7 @@ def sqrt(x: Operand) -> Real:
     return between(_root_ends(max(lo, ZERO))[0], _root_ends(hi)[1])
 
 
+@lru_cache(maxsize=64)
 def _root_ends(x: Rational) -> tuple[Rational, Rational]:
     root, remainder = gmpy2.isqrt_rem(x.numerator * x.denominator << 2 * _ROOT_BITS)
     denominator = x.denominator << _ROOT_BITS

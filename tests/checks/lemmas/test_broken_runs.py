@@ -95,7 +95,7 @@ def one_subset_short(monkeypatch):
 # These have no premise to falsify: they break when the quantity that they speak of is computed wrongly.
 WRONG_QUANTITIES = {
     "convex-hull": one_subset_short,
-    "first-lemma.removed": wrong(Quantities, "_exactly_removed", lambda removed: removed * mpq(1, 2)),
+    "first-lemma.removed": wrong(Quantities, "_shares_removed", lambda removed: removed * mpq(1, 2)),
     "first-lemma.zeroed": wrong(Quantities, "tau_max", lambda tau_max: 2 * tau_max),
     "obs1.bad": wrong(Weights, "zeroed", lambda counts: (0, sum(counts) + 2)),
     "second-lemma.originals": wrong(Quantities, "originals_score", lambda score: score / 2),

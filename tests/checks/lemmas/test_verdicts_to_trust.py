@@ -212,6 +212,16 @@ def test_the_theorem_is_worded_as_it_is_claimed(claim, words):
     assert words in LEMMAS["theorem"].statement_under(claim)
 
 
+def test_where_the_bad_rows_stand_changes_no_verdict():
+    first = generic()
+    order = np.random.default_rng(0).permutation(first.n)
+    scattered = first.replace(X=first.X[order], bad=first.is_bad[order], sigma=1.01 * first.sigma)
+    for a, b in zip(check_run(first.with_sigma(scattered.sigma)), check_run(scattered), strict=True):
+        assert (a.id, a.outcome.passed) == (b.id, b.outcome.passed)
+        if a.id != "convex-hull":
+            assert a.lhs == pytest.approx(b.lhs, abs=1e-9)
+
+
 def test_rows_that_are_not_finite_leave_only_the_mean_to_judge():
     instance = Instance([0, 1, 2, 3, np.nan], [4], non_finite=True)
     for verdicts in check_run(instance), check_run(instance, run_filter(Instance([0, 1, 2, 3, 50], [4]))):

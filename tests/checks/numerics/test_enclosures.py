@@ -42,13 +42,20 @@ def test_sums_are_exact(values):
     assert exact_sum(np.array(values)) == sum(map(Fraction, values))
 
 
+def test_a_sum_of_several_blocks_is_exact():
+    values = np.random.default_rng(0).standard_normal(70_000) ** 9
+    assert exact_sum(values) == sum(map(mpq, values.tolist()))
+
+
 @cases(400)
-@given(INSTANCES, st.integers(0, 2**16), st.sampled_from([0, 3, 320]), st.booleans())
-def test_float_measurements_contain_the_exact_ones(instance, seed, decades, hinted):
+@given(INSTANCES, st.integers(0, 2**16), st.sampled_from([0, 3, 320]), st.booleans(), st.booleans())
+def test_float_measurements_contain_the_exact_ones(instance, seed, decades, hinted, summed):
     rng = np.random.default_rng(seed)
     w = 10 ** -rng.uniform(0, decades, instance.n)
     v = rng.standard_normal(instance.d)
-    cloud = Cloud(instance.points, w, v if hinted else None)
+    cloud = Cloud(
+        instance.points, w, v if hinted else None, exact_sum(w) if summed else None, rng.permutation(instance.n)
+    )
 
     def measured(tier):
         at = cloud.at(tier)
