@@ -2,14 +2,8 @@
 
 import math
 import re
-from array import array
 from collections.abc import Sequence
 
-import numpy as np
-import orjson
-from fastnumbers import try_array
-
-from iterfilter.arithmetic import Array
 from iterfilter_checks.files.table import Question, quote
 
 
@@ -26,17 +20,18 @@ _PLAIN = {
     ",": str.maketrans("−dD,", "-ee.", ".'’ \xa0\u202f\u2009"),
 }
 
+_is_plain = re.compile(r"-?\d+(\.\d+)?").fullmatch  # quicker to read, which counts in a very wide table
 is_whole = re.compile(r"\s*[-+]?\d+\s*").fullmatch
 is_missing = re.compile(
     r"|[-–—.?]+|[-+]?(nan|inf|infinity)|<?(?-i:NA|na)>?|n/a|n\.a\.|null|none|missing|#[a-z/0]+[!?]|#n/a", re.I
 ).fullmatch
-# 5%, $5, <0.1, (5), EUR 5, 3 kg, 1+2i, 1.5 (0.2), tensor(1.5), 1,23,456, [1, 2], 1:0.5 and ½;
+# 5%, $5, <0.1, (5), EUR 5, 3 kg, 1+2i, 1.5 (0.2), tensor(1.5), 1,23,456, [1, 2], 1:0.5, ½ and l.5;
 # but not #1, 18-24, 12 High St or 7.jpg.
 is_almost_number = re.compile(
     rf"(?!({_POINT})$)[^\w#]*([A-Z]?\$|USD|EUR|GBP|CHF)? ?"
     rf"({_POINT}|{_COMMA})(?<!\.)(\W*|\s?[^\W\d_]{{1,5}}(/\w+)?|\s?[°±].*)"
     r"|[-\d.]+[-+][\d.]+[ij]|\W*\d+[.,]\d+\s.*|[\w.]+\([-\d.]+\.[^)]*\)|\d[\d,]*,\d{3}(\.\d+)?"
-    r"|\[[-\d.,e ]+\]|\d+:-?\d+\.\d+|\d* ?[¼-¾⅐-⅞¹²³⁰-⁹①-⑳]+"
+    r"|\[[-\d.,e ]+\]|\d+:-?\d+\.\d+|\d* ?[¼-¾⅐-⅞¹²³⁰-⁹①-⑳]+|[lIO]\d*[.,]\d+"
 ).fullmatch
 
 
@@ -68,35 +63,13 @@ def decimal_mark(cells: Sequence[str], lines: Sequence[int], by_spreadsheet: boo
     return proofs[0] if proofs else "." if doubtful else None
 
 
-def value(cell: str, mark: str) -> float:
-    """Correctly rounded; NaN if it is not a number under this decimal mark."""
-    return float(cell.translate(_PLAIN[mark])) if is_number(cell, mark) else math.nan
-
-
-def likely_value(cell: str) -> float:
-    """Before the decimal mark is known."""
-    try:
+def value(cell: str, mark: str | None = None) -> float:
+    """Correctly rounded; NaN if it is not a number under this decimal mark, or under either."""
+    if mark is None and _is_plain(cell):
         return float(cell)
-    except ValueError:
-        return value(cell, "," if is_number(cell, ",") else ".")
+    return next((float(cell.translate(_PLAIN[m])) for m in mark or ".," if is_number(cell, m)), math.nan)
 
 
-def common_values(cells: list[str], mark: str, source: str) -> Array:
-    """As `value`, at once, but NaN for the rarer ways to write a number too. The cells were cut from `source`."""
-    if not source.isascii() or "\0" in source:  # fastnumbers would take ½ and ① for numbers
-        cells = [cell if cell.isascii() and "\0" not in cell else "" for cell in cells]
-    if mark == "," and cells:
-        cells = "\0".join(cells).replace(".", "?").replace(",", ".").split("\0")
-    values: Array = try_array(cells, dtype=np.float64, on_fail=np.nan)
-    return values
-
-
-def plain_values(text: str, delimiter: str, mark: str, count: int) -> "array[float] | None":
-    """A shortcut for `count` cells as programs write them. They are JSON's numbers, which orjson reads fast."""
-    if "u" in text or "l" in text or (mark == "," and (delimiter == "," or "." in text)):  # true and false are JSON
-        return None
-    try:
-        values = array("d", orjson.loads(f"[{text.replace(mark, '.').replace(delimiter, ',')}]"))
-    except (ValueError, TypeError):
-        return None
-    return values if len(values) == count else None
+def counts_up(cells: Sequence[str], start: float | None = None) -> bool:
+    start = value(cells[0]) // 1 if start is None else start
+    return all(value(cell) - i == start for i, cell in enumerate(cells))

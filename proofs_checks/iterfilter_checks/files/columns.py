@@ -4,10 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby, islice, pairwise
+from itertools import filterfalse, groupby, islice
 
 from iterfilter.errors import InvalidData, InvalidParameter
-from iterfilter_checks.files.cells import is_almost_number, is_missing, is_number, is_whole, likely_value
+from iterfilter_checks.files.cells import counts_up, is_almost_number, is_missing, is_number, value
 from iterfilter_checks.files.table import Question, quote, some
 
 is_label_name = re.compile(
@@ -56,30 +56,20 @@ class Columns:
 
 def _role(j: int, names: Sequence[str] | None, sample: Sequence[str]) -> str | None:
     """Why column j is not averaged, or may not be; None if it is."""
-    name = names[j] if names else None
-    cells = [cell for cell in sample if not is_missing(cell)]
+    name, cells = names[j] if names else None, [*filterfalse(is_missing, sample)]
     if not cells:
         return None if any("inf" in cell.lower() for cell in sample) else _EMPTY
-    if names and not name and (not any(names[:j]) or counts_up(cells)):
+    whole = not any(value(cell) % 1 > 0 for cell in cells)
+    if (names and not name and (not any(names[:j]) or counts_up(cells))) or (name and whole and is_label_name(name)):
         return _LABELS
-    if name and is_label_name(name) and _have_no_fractions(cells):
-        return _LABELS
-    if not holds_numbers(cells) and not _holds_quantities(cells):
+    if not (holds_numbers(cells) or _holds_quantities(cells)):
         return _TEXT
-    if name == "" or (name and _names_a_time(name)):
-        return _DOUBTFUL
-    if not _have_no_fractions(cells):
-        return None
-    counts = len(cells) > 4 and all(b - a == 1 for a, b in pairwise(map(likely_value, cells)))
-    return _DOUBTFUL if counts or (name and _names_a_code(name)) or any(map(_is_padded, cells)) else None
-
-
-def _have_no_fractions(cells: Sequence[str]) -> bool:
-    return not any(likely_value(cell) % 1 > 0 for cell in cells)
+    coded = whole and (_names_a_code(name or "") or any(map(_is_padded, cells)) or (cells[4:] and counts_up(cells)))
+    return _DOUBTFUL if coded or name == "" or _names_a_time(name or "") else None
 
 
 def holds_numbers(cells: Sequence[str]) -> bool:
-    """Whether over a quarter of its different cells are numbers. Among many names, one may well be 1917."""
+    """Whether over a quarter of the different cells are numbers. Among many names, one may well be 1917."""
     distinct = set(cells)
     return any(islice((cell for cell in distinct if is_number(cell)), len(distinct) // 4, None))
 
@@ -89,13 +79,6 @@ def _holds_quantities(cells: Sequence[str]) -> bool:
     almost = [cell for cell in cells if is_almost_number(cell)]
     one_unit = len({re.sub(r"[\W\d]", "", cell) for cell in almost}) == 1
     return 2 * len(almost) > len(cells) and (one_unit or any("." in cell or "," in cell for cell in almost))
-
-
-def counts_up(cells: Sequence[str], start: int | None = None) -> bool:
-    if not cells or not is_whole(cells[0]) or len(cells[0]) > 18:
-        return False
-    numbers = enumerate(cells, int(cells[0]) if start is None else start)
-    return all(cell == str(i).zfill(len(cell)) for i, cell in numbers)
 
 
 def distinct_names(names: Sequence[str] | None, width: int) -> list[str]:

@@ -4,15 +4,12 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, pairwise
 from statistics import mode
 from typing import Any
 
 from iterfilter.errors import InvalidData
-from iterfilter_checks.files.cells import is_number, value
-from iterfilter_checks.files.columns import counts_up
+from iterfilter_checks.files.cells import counts_up, is_number, value
 from iterfilter_checks.files.table import SPACE, UNDIVIDED, Options, Question, quote, some
 
 # Not #N/A, a label such as #1, or a column called #. The lines with @ are those above an ARFF file's data.
@@ -56,45 +53,38 @@ class Records:
             yield line
 
 
-@dataclass(frozen=True)
 class Row:
-    line: int
-    cells: list[str]
-    text: str
+    def __init__(self, line: int, cells: list[str], text: str) -> None:
+        self.line, self.cells, self.text = line, [*map(str.strip, cells)], text.strip()
+        self.filled = next((j for j in range(len(cells), 0, -1) if self.cells[j - 1]), 0)  # without empty last cells
+        self.has_number = any(map(is_number, self.cells))
+        self.is_quoted = text.count('"') >= 2 * len(cells)
 
     def __str__(self) -> str:
-        return f"line {self.line} ({quote(self.text.strip())})"
+        return f"line {self.line} ({quote(self.text)})"
 
-    @cached_property
-    def filled(self) -> int:
-        """How many cells it has, without the empty ones at its end."""
-        return next((j for j in range(len(self.cells), 0, -1) if self.cells[j - 1]), 0)
-
-    @cached_property
-    def has_number(self) -> bool:
-        return any(map(is_number, self.cells))
+    def fits(self, width: int) -> bool:
+        return self.filled <= width <= len(self.cells)
 
 
 class Cut:
     """The first lines of a file, as one delimiter cuts them. `data` are the rows of the usual length with a number."""
 
     def __init__(self, head: Sequence[str], first: int, delimiter: str) -> None:
-        self.delimiter, self.rows = delimiter, list[Row]()
+        self.head, self.first, self.delimiter, rows = head, first, delimiter, list[Row]()
         self.fault: InvalidData | None = None  # the head may end inside a quoted cell
         try:
-            for line, cells in Records(delimiter, first).cut(head):
-                self.rows.append(Row(line, [*map(str.strip, cells)], head[line - first]))
+            rows += (Row(line, cells, head[line - first]) for line, cells in Records(delimiter, first).cut(head))
         except InvalidData as error:
             self.fault = error
-        self.rows = [
-            a for a, b in pairwise(self.rows + self.rows[-1:]) if a.filled or (not b.cells[1:] and b.has_number)
-        ]
-        numbered = [row for row in self.rows if row.has_number]
-        self.length = mode(len(row.cells) for row in reversed(numbered)) if numbered else 0  # titles come first
-        self.data = [row for row in numbered if len(row.cells) == self.length]
+        self.rows = [a for a, b in pairwise(rows + rows[-1:]) if a.filled or (not b.cells[1:] and b.has_number)]
+        self.numbered = numbered = [row for row in self.rows if row.has_number]
+        length = mode(len(row.cells) for row in reversed(numbered)) if numbered else 0  # titles come first
+        self.data = [row for row in numbered if len(row.cells) == length]
         self.ragged = len(self.data) < len(numbered)
-        above = [row for row in self.rows if self.data and row.line < self.data[0].line]
-        self.named = bool(above) and len(above[-1].cells) == self.length
+        self.width = max((row.filled for row in self.rows if len(row.cells) == length), default=0)
+        above = self.rows[: self.rows.index(self.data[0])] if self.data else []
+        self.named = bool(above) and len(above[-1].cells) == length
         if self.named and ", " in above[-1].text and delimiter == "," and ", " not in self.data[0].text:
             self.named = False  # "Mass, kg" may be one name
 
@@ -102,36 +92,32 @@ class Cut:
 def find_cut(head: Sequence[str], first: int, options: Options) -> Cut:
     """The first delimiter that cuts a number out of most lines, unless another fits as well and no header decides."""
     lines = [number for number, line in enumerate(head, first) if re.search(r"\d", line) and not is_comment(line)]
-    low, text = set(lines[len(lines) // 2 :]), "".join(head)  # well below any title
-    whole = Cut(head, first, UNDIVIDED)
-    cuts = {d: Cut(head, first, d) for d in "\t;|, " if d in text or (d == SPACE and "\t" in text)}
-    counts = {d: sum(r.line in low and len(r.cells) > 1 and r.has_number for r in cut.rows) for d, cut in cuts.items()}
-    fitting = {d: cuts[d] for d in cuts if 2 * counts[d] >= len(low) > 0}
+    middle, text = [0, *lines][len(lines) // 2], "".join(head)  # well below any title
+    cuts = [Cut(head, first, d) for d in "\t;|, " if d in text or (d == SPACE and "\t" in text)]
+    fitting = [c for c in cuts if 4 * sum(r.line > middle and len(r.cells) > 1 for r in c.numbered) >= len(lines) > 0]
+    whole, mark = Cut(head, first, UNDIVIDED), options.decimal
     if not fitting:  # one column, or a quote that is never closed
-        return whole if whole.data else next((cuts[d] for d in cuts if cuts[d].fault and d != SPACE), whole)
-    best, mark = next(iter(fitting.values())), options.decimal
-    if best.delimiter == "\t" and best.ragged and SPACE in fitting and not cuts[SPACE].ragged:
-        return cuts[SPACE]  # the tabs only align the columns
+        return whole if whole.data else next((cut for cut in cuts if cut.fault and cut.delimiter != SPACE), whole)
+    best, *others = fitting
+    if best.delimiter == "\t" and best.ragged and fitting[-1].delimiter == SPACE and not fitting[-1].ragged:
+        return fitting[-1]  # the tabs only align the columns
     if best.named or (options.header and best.data[0] is best.rows[0]):
         return best
 
     # What seems to part the cells may stand inside the numbers, as in 1,5 or 52,100.50 or 1 234.
-    row, texts = best.data[-1], [row.text.strip() for row in best.data]
+    row, texts = best.data[-1], [row.text for row in best.data]
     rivals: dict[str, dict[str, Any]] = {}
-    if best.delimiter not in (",", SPACE):
-        if "," in fitting and cuts[","].named:
-            rivals = {"it is cut at the commas": {"delimiter": ","}}
-    elif marks := [m for m in mark or ".," if all(is_number(text, m) and text[0] != "," for text in texts)]:
+    if marks := [m for m in mark or ".," if all(is_number(text, m) for text in texts)]:
         by_no_chance = best.ragged or all("," in text and "." in text for text in texts)
         if mark == "," or (whole.named and (mark or (by_no_chance and not counts_up([r.cells[0] for r in best.data])))):
             return whole
-        rivals = {f"it is {value(texts[-1], m):.15g}": {"delimiter": UNDIVIDED, "decimal": m} for m in marks}
-    elif best.delimiter == "," and SPACE in fitting:
-        spaced = cuts[SPACE]
-        if all(is_number(word, mark) for text in texts for word in text.split() if "," in word):
-            if spaced.named or all(sum(map(is_number, other.cells)) > 1 for other in spaced.data):
-                return spaced
-            rivals = {"it is cut at the spaces": {"delimiter": SPACE}}
+        rivals = {f"it is {value(row.text, m):.15g}": {"delimiter": UNDIVIDED, "decimal": m} for m in marks}
+    for other in others:
+        inside = best.delimiter == "," and all(is_number(w, mark) for text in texts for w in text.split() if "," in w)
+        if inside and (other.named or all(sum(map(is_number, text.split())) > 1 for text in texts)):
+            return other
+        if inside or (other.named and other.delimiter == ","):
+            rivals[f"it is {some([*map(quote, other.data[-1].cells)])}"] = {"delimiter": other.delimiter}
     if rivals:
         readings = {f"it is {some([*map(quote, row.cells)])}": {"delimiter": best.delimiter}} | rivals
         raise Question(f"{row} can be read in more than one way. Choose:", readings)

@@ -137,6 +137,8 @@ def test_pandas_default_header(read, shape, sep, index):
         ("400nm,410nm\n1,2\n3,4\n", {}, [[1, 2], [3, 4]]),
         ("0,1,2,label\n1.5,2.5,.5,cat\n3.5,4.5,.5,dog\n", {}, [[1.5, 2.5, 0.5], [3.5, 4.5, 0.5]]),
         ("Id,Vg\n0.25,1\n0.5,2\n", {}, [[0.25, 1], [0.5, 2]]),
+        ("Trial 3 of 2024\nx\n1.5\n2\n", {}, [[1.5], [2]]),
+        ('s,a\n"p\nq",1.5\n"r\ns",2\n', {}, [[1.5], [2]]),
         ("class\n3\n5\n", {}, [[3], [5]]),
         ("90,-40\n0.5,1.5\n-0.5,0.5\n", {}, [[90, -40], [0.5, 1.5], [-0.5, 0.5]]),
         ("100,100\n0.5,1.5\n-0.5,0.5\n", {}, [[100, 100], [0.5, 1.5], [-0.5, 0.5]]),
@@ -202,6 +204,7 @@ QUESTIONS = [
     ("".join(f"{k:e} 5\n" for k in range(5)), [[5]] * 5, [[k, 5] for k in range(5)]),
     ("s,a\nx,1\ny,2\nTotal,3\n", [[1], [2]], [[1], [2], [3]]),
     ("s,a\nx,1\ny,3\nMean,2\nSD,1.4\n\nSource: us\n", [[1], [3]]),
+    ("s,a\nx,1\ny,3\nMean,2\n" + ",\n" * 40, [[1], [3]], [[1], [3], [2]]),
     ("a,b\n1,5\n1,5\n3,5\n5,15\n", [[1, 5], [1, 5], [3, 5]], [[1, 5], [1, 5], [3, 5], [5, 15]]),
 ]
 
@@ -265,6 +268,19 @@ def test_refusals(read, text, message):
 def test_a_column_that_starts_late_can_be_kept(read):
     text = "a,b\n" + "1,\n" * 300 + "1,2\n"
     assert [values[-1] for values, _ in answers(read, text, non_finite=True)] == [[1, 2], [1]]
+
+
+def test_a_quoted_cell_may_go_on_into_the_next_block(read):
+    text = "s,a\n" + '"p\nq\nr",1.5\n' * 20_000
+    table = read(text)
+    assert (table.values.tolist(), table.labels) == ([[1.5]] * 20_000, ["p\nq\nr"] * 20_000)
+    with pytest.raises(Question, match=r"line 60002 .* may sum up"):
+        read(text + "Mean,1.5\n")
+
+
+def test_a_last_row_without_numbers_is_a_note_or_corrupted(read):
+    found = answers(read, "s,a\nx,1\ny,2\nz,\n")
+    assert [(len(values), options) for values, options in found] == [(2, {"skip_footer": 1}), (3, {"non_finite": True})]
 
 
 def test_a_word_is_not_a_missing_cell(read):
@@ -340,6 +356,6 @@ def test_the_shortcut_changes_nothing(read, data, delimiter, labelled):
             return str(error)
         return found.values.tolist(), found.labels, found.notes
 
-    with mock.patch("iterfilter_checks.files.text.plain_values", return_value=None):
+    with mock.patch("iterfilter_checks.files.text._Body._add_plain", return_value=False):
         expected = outcome()
     assert outcome() == expected
