@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from iterfilter_checks.model.instance import Instance
     from iterfilter_checks.oracle.campaign import check
     from iterfilter_checks.oracle.candidates.candidate import Command
+    from iterfilter_checks.oracle.measuring.measure import measure
     from iterfilter_checks.oracle.pytest_items import conformance_tests
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "check",
     "check_run",
     "conformance_tests",
+    "measure",
     "strategies",
 ]
 
@@ -36,6 +38,7 @@ _HOMES = {
     "check": "oracle.campaign",
     "check_run": "assessment.check_run",
     "conformance_tests": "oracle.pytest_items",
+    "measure": "oracle.measuring.measure",
 }
 
 

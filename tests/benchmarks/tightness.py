@@ -12,7 +12,8 @@ import numpy as np
 from iterfilter import bounds, robust_mean
 from iterfilter_checks import Claim, Instance, check_run
 from iterfilter_checks.adversaries.domain import InputDomain
-from iterfilter_checks.adversaries.plays import PLAYS
+from iterfilter_checks.adversaries.factors import Design, draw_recipe
+from iterfilter_checks.adversaries.shapes import SMALL
 
 ETAS = 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.45
 IDS = "theorem", "main-lemma", "score-dominance", "inv", "mass", "iteration-bound"
@@ -33,8 +34,8 @@ def nudged(recipe, rng):
 
 def search(eta, claim, ids):
     """For each id, the best ratio and the recipe that gives it."""
-    rng, domain = Random(0), InputDomain(Claim(min_n=N, max_n=N, min_eta=eta, max_eta=eta, max_d=8))
-    plays = [play for play in PLAYS.values() if not (play.extreme or play.awkward_eta)]
+    rng, domain = Random(0), InputDomain(Claim(min_n=N, max_n=N, min_eta=eta, max_eta=eta, max_d=8, max_magnitude=1e30))
+    design = Design(0)
     best = dict.fromkeys(ids, (0, None))
 
     def attempt(recipe):
@@ -42,8 +43,9 @@ def search(eta, claim, ids):
             if id in best and ratio > best[id][0]:
                 best[id] = ratio, recipe
 
-    for play in rng.choices(plays, [play.share for play in plays], k=DRAWS):
-        attempt(dataclasses.replace(play.draw(rng, domain), f=round(eta * N), shift=0))
+    for _ in range(DRAWS):
+        if recipe := draw_recipe(design, SMALL[-1], domain):
+            attempt(dataclasses.replace(recipe, f=round(eta * N), shift=0))
     for id in ids:
         for _ in range(CLIMBS):
             attempt(nudged(best[id][1], rng))

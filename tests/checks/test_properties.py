@@ -21,19 +21,26 @@ SMALL = strategies.instances(Claim(max_n=24, max_d=4), extreme=True)
 
 
 class Tally:
-    """For each check, the cases in which its premises were met and it held, and those left undecided."""
+    """For each check, the distinct instances on which its premises were met and it held, or it was left undecided."""
 
     def __init__(self):
-        self.cases, self.held, self.undecided = 0, Counter(), Counter()
+        self.cases, self.held, self.undecided, self.seen = 0, Counter(), Counter(), set()
 
-    def add(self, verdicts):
+    def is_new(self, instance):
+        """Hypothesis often repeats an instance, by changing a choice that has no effect on it."""
+        self.seen.add(hash((instance.X.tobytes(), instance.d, instance.bad.tobytes(), instance.f, instance.sigma)))
+        return len(self.seen) > self.cases
+
+    def add(self, instance, verdicts):
         assert not verdicts.violations, str(verdicts)
+        if not self.is_new(instance):
+            return
         self.cases += 1
         self.held.update({verdict.id for verdict in verdicts if verdict.outcome.passed})
         self.undecided.update({verdict.id for verdict in verdicts if verdict.outcome is Outcome.UNDECIDED})
 
     def require(self, ids, share):
-        print(f"{self.cases} cases; held: {dict(self.held)}; undecided: {dict(self.undecided)}")
+        print(f"{self.cases} distinct instances; held: {dict(self.held)}; undecided: {dict(self.undecided)}")
         barely = {id: self.held[id] for id in ids if self.held[id] < share * self.cases}
         assert not barely, f"barely exercised in {self.cases} cases: {barely}"
         doubtful = {id: k for id, k in self.undecided.items() if k > 0.2 * self.held[id]}
@@ -43,14 +50,16 @@ class Tally:
 def test_every_claim_holds_on_every_iteration():
     tally = Tally()
 
-    @cases(2200)
+    @cases(2600)
     @given(ANY)
     def run(instance):
-        verdicts = check_run(instance)
-        strategies.steer(verdicts)
-        tally.add(verdicts)
+        if tally.is_new(instance):
+            verdicts = check_run(instance)
+            strategies.steer(verdicts)
+            tally.add(instance, verdicts)
 
     run()
+    assert tally.cases > 800
     tally.require(LEMMAS, share=0.02)
 
 
@@ -60,7 +69,7 @@ def test_every_claim_holds_on_arbitrary_floats():
     @cases(400)
     @given(strategies.dense_instances())
     def run(instance):
-        tally.add(check_run(instance))
+        tally.add(instance, check_run(instance))
 
     run()
     tally.require(["theorem", "inv", "main-lemma", "safety", "score-dominance"], share=0.05)
@@ -75,7 +84,7 @@ def test_every_claim_holds_under_the_other_stopping_rules(claim):
     def run(instance):
         verdicts = check_run(instance, claim=claim)
         strategies.steer(verdict for verdict in verdicts if verdict.id == "theorem")
-        tally.add(verdicts)
+        tally.add(instance, verdicts)
 
     run()
     tally.require(["theorem", "inv", "mass", "stopping-rule", "iteration-bound", "update-rule"], share=0.1)
@@ -85,12 +94,14 @@ def test_the_main_lemma_holds_for_arbitrary_weights():
     tally = Tally()
 
     @cases(700)
-    @given(ANY, st.floats(0, 1), st.data())
+    @given(
+        strategies.instances(Claim(max_n=500), extreme=True), st.floats(0, 1), st.data()
+    )  # as far as convex-hull goes
     def run(instance, share, data):
         gamma = data.draw(st.sampled_from([instance.eta, 2 * instance.eta, share * (1 - instance.eta)]))
         verdicts = check_run(instance, {"weights": data.draw(strategies.weights_in_k(instance, gamma))})
         strategies.steer(verdicts)
-        tally.add(verdicts)
+        tally.add(instance, verdicts)
 
     run()
     tally.require(["main-lemma", "main-lemma.k-gamma", "main-lemma.t1", "main-lemma.t2", "convex-hull"], share=0.3)
@@ -102,7 +113,7 @@ def test_every_claim_holds_in_mpmath():
     @cases(100)
     @given(SMALL)
     def run(instance):
-        tally.add(check_run(instance, digits=40))
+        tally.add(instance, check_run(instance, digits=40))
 
     run()
     tally.require(["theorem", "update-rule", "score-identity", "weighted-mean"], share=0.1)
@@ -118,6 +129,9 @@ def test_the_radius_covers_the_exact_error(instance):
 
 def test_the_tally_rejects_a_claim_that_was_barely_exercised():
     tally = Tally()
-    tally.add(check_run(Instance([0, 1, 2])))  # no step is taken
+    instance = Instance([0, 1, 2])  # no step is taken
+    for _ in range(2):
+        tally.add(instance, check_run(instance))
+    assert tally.cases == 1
     with pytest.raises(AssertionError, match=r"barely exercised.*safety"):
         tally.require(["theorem", "safety"], share=0.02)

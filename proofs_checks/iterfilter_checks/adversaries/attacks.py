@@ -9,6 +9,8 @@ from numpy.random import Generator
 
 from iterfilter.arithmetic import Array
 
+LONERS = 7  # as many as there are edges to put them at
+
 
 @dataclass(frozen=True)
 class Field:
@@ -16,26 +18,33 @@ class Field:
 
     rng: Generator
     clean: Array
-    removed: Array
+    centre: Array  # the clean mean
+    along: float  # the clean variance on the first axis; this and the next lengths are in units of σ
+    m: int
     sigma: float
-    aim: float  # the variance to aim for, in units of σ²
+    C: float
+    aim: float  # the variance to aim for
+    pull: float | None  # or else, how far to move the mean
     knob: float  # in [0, 1]; each attack reads it in its own way
+    most_steps: int
     reach: float  # no coordinate may be larger
     u: float  # the unit roundoff
-
-    @property
-    def m(self) -> int:
-        return len(self.removed)
 
     @property
     def d(self) -> int:
         return int(self.clean.shape[1])
 
     def distance(self, count: int) -> float:
-        """How far from the clean mean `count` coincident points bring the variance on their axis to the aim."""
+        """How far from the clean mean `count` coincident points meet the aim by themselves."""
         alpha = count / (count + len(self.clean))
-        clean_part = (1 - alpha) * float((self.clean[:, 0] / self.sigma).var())
-        return min(self.sigma * math.sqrt(max(self.aim - clean_part, 0) / (alpha * (1 - alpha))), self.reach)
+        if self.pull is not None:
+            return min(self.sigma * self.pull / alpha, self.reach)
+        unused = max(self.aim - (1 - alpha) * self.along, 0)
+        return min(self.sigma * math.sqrt(unused / (alpha * (1 - alpha))), self.reach)
+
+    def groups(self, most: int | None = None) -> Array:
+        """A number for each point, from 0 up. A group may cost a step, so there are no more than can be afforded."""
+        return np.arange(self.m) % min(self.most_steps, most or self.m)
 
     def far(self, share: float) -> float:
         """A distance so far along the logarithmic scale from the aim's to the greatest possible."""
@@ -44,7 +53,7 @@ class Field:
 
     def place(self, distances: Array | float, axes: Array | int = 0) -> Array:
         """m points at these distances from the clean mean, along these axes."""
-        points = np.tile(self.clean.mean(axis=0), (self.m, 1))
+        points = np.tile(self.centre, (self.m, 1))
         points[np.arange(self.m), axes] += distances
         return points
 
@@ -73,6 +82,42 @@ def own_norm(at: Field) -> Array:
     """No farther from the centre than a typical inlier, yet in high dimension far along one direction."""
     typical = float(np.median(np.linalg.norm(at.clean / at.sigma, axis=1)))
     return at.place(at.sigma * typical * (1 - at.knob**2 / 2))
+
+
+def every_axis(at: Field) -> Array:
+    """The same few standard deviations out in every coordinate, which is little in each."""
+    spreads = (at.clean / at.sigma).std(axis=0) + 1e-9
+    points: Array = at.place(0) + at.distance(at.m) * (spreads / np.linalg.norm(spreads))
+    return points
+
+
+def at_the_median(at: Field) -> Array:
+    """A cluster that pushes the median of every column, and brings the plain mean to just the same place."""
+    pushed = np.median(np.concatenate([at.clean, np.full((at.m, at.d), np.inf)]), axis=0)
+    points: Array = at.place(0) + (pushed - at.centre) * (1 + len(at.clean) / at.m)
+    return points
+
+
+def smoke(at: Field) -> Array:
+    """A cluster whose points also lift other directions to just under C, which leaves an eigensolver a small gap."""
+    points, count = cluster(at), min(at.m, at.d) - 1
+    if count:
+        noise = at.rng.standard_normal((at.m, count))
+        noise = np.linalg.qr(noise - noise.mean(axis=0))[0]
+        taken = (at.clean[:, 1 : count + 1] / at.sigma).var(axis=0).max()
+        room = max((0.99 - 0.25 * at.knob**2) * at.C - taken, 0)
+        points[:, 1 : count + 1] += at.sigma * math.sqrt(room * (at.m + len(at.clean))) * noise
+    return points
+
+
+def loners(at: Field) -> Array:
+    """A few single points that each meet the aim, on separate axes and scales. The others form a cluster that does."""
+    points = at.place(at.distance(max(at.m - LONERS, 1)))
+    ranks = at.rng.permutation(min(at.m, LONERS))
+    distances = 1.3 * at.distance(1) * (2 + 8 * at.knob) ** (ranks // at.d) * (1 + ranks / 16)
+    points[: len(ranks)] = at.centre
+    points[np.arange(len(ranks)), ranks % at.d] += distances
+    return points
 
 
 def two_sided(at: Field) -> Array:
@@ -113,27 +158,31 @@ def scales(at: Field) -> Array:
 
 def ladder(at: Field) -> Array:
     """Every point at its own scale, so that a step removes only one."""
-    rungs = np.geomspace(at.far(0), at.far(0.3 + 0.7 * at.knob), at.m)
-    return at.place(rungs * at.signs() if at.rng.random() < 0.3 else rungs)
+    group = at.groups()
+    count, near = group.max() + 1, max(at.distance(at.m // (group.max() + 1)), at.sigma)
+    ratio = min(1.1 * 30 ** (at.knob**2), (at.reach / near) ** (1 / count))
+    rungs = near * ratio ** np.arange(count)
+    return at.place((rungs * at.signs()[:count] if at.rng.random() < 0.3 else rungs)[group])
 
 
 def ramp(at: Field) -> Array:
     """A continuous spread from the inliers outwards, with no gap to cut at."""
-    heights = np.linspace(1, 0, at.m, endpoint=False) ** (0.3 + 3 * at.knob)
-    return at.place(at.distance(at.m) * heights / math.sqrt(np.mean(heights**2)))
+    group = at.groups()
+    heights = (1 - group / (group.max() + 1)) ** (0.3 + 3 * at.knob)
+    return at.place(at.distance(at.m) * heights / (heights.mean() if at.pull else math.sqrt(np.mean(heights**2))))
 
 
 def orthogonal(at: Field) -> Array:
     """Many directions, each at the aim: a step can attend to only one."""
-    directions = math.ceil(min(at.m, at.d) ** min(0.3 + at.knob, 1))
+    directions = math.ceil(min(at.m, at.d, at.most_steps) ** min(0.3 + at.knob, 1))
     axes = np.arange(at.m) % directions
-    tilt = 1 + axes * at.rng.choice([0, 1e-9, 1e-2])  # tied, nearly tied and distinct eigenvalues
+    tilt = 1 + axes * at.rng.choice([0, 1e-9, 1e-2, 1e-2])  # tied, nearly tied and distinct eigenvalues
     return at.place(at.distance(at.m // directions) * tilt, axes)
 
 
 def fan(at: Field) -> Array:
     """Orthogonal directions that each lean a little on every axis, so that a clean spike there is zeroed first."""
-    side = min(at.m, at.d)
+    side = min(at.m, at.d, at.most_steps)
     ranks = np.arange(side)
     basis = np.cos(np.pi * np.outer(ranks + 0.5, ranks) / side)
     basis = basis / np.linalg.norm(basis, axis=0) * (1 + (1 + at.knob) * ranks / side / 40)[:, np.newaxis]
@@ -145,7 +194,8 @@ def fan(at: Field) -> Array:
 def scattered(at: Field) -> Array:
     """Noise in all directions, at all scales."""
     sizes = at.distance(1) * 10 ** at.rng.uniform(-1, 4 * at.knob, (at.m, 1))
-    return at.place(0) + sizes * at.rng.standard_normal((at.m, at.d))
+    points: Array = at.place(0) + (sizes * at.rng.standard_normal((at.m, at.d)))[at.groups()]
+    return points
 
 
 def near_ties(at: Field) -> Array:
@@ -177,12 +227,17 @@ def extreme(at: Field) -> Array:
     return points
 
 
+BY_COLUMN = "every-axis", "at-the-median"  # these aim at the columns, so they must not be turned
 ATTACKS: dict[str, Callable[[Field], Array]] = {
     "cluster": cluster,
     "far": far,
     "blurred": blurred,
     "camouflaged": camouflaged,
     "own-norm": own_norm,
+    "every-axis": every_axis,
+    "at-the-median": at_the_median,
+    "smoke": smoke,
+    "loners": loners,
     "two-sided": two_sided,
     "decoy": decoy,
     "scales": scales,
@@ -196,5 +251,4 @@ ATTACKS: dict[str, Callable[[Field], Array]] = {
     "mirror": mirror,
     "copies": copies,
     "extreme": extreme,
-    "origin": cluster,  # moved there once the data has been shifted
 }

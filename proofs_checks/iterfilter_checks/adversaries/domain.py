@@ -1,24 +1,44 @@
 """Where a claim lets the adversaries go."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from gmpy2 import mpq
 
 from iterfilter import bounds
+from iterfilter.arithmetic import Array
 from iterfilter_checks.checking import allowances
 from iterfilter_checks.checking.allowances import LARGEST_SHARE, Precision
-from iterfilter_checks.model.claim import Claim, Inliers, Sigma
+from iterfilter_checks.model.claim import Claim, Dtype, Inliers, Sigma
+from iterfilter_checks.model.formula import Undefined
 from iterfilter_checks.model.instance import Instance
-from iterfilter_checks.numerics.interval import lower, to_float
+from iterfilter_checks.numerics.interval import lower, sqrt, to_float
 
 # Up to here even fourth powers stay in range; beyond, a failure is put down to overflow.
-ORDINARY_MAGNITUDE = {"float64": 1e30, "float32": 1e8}
+ORDINARY_MAGNITUDE = {Dtype.FLOAT64: 1e30, Dtype.FLOAT32: 1e8}
 GAUSSIAN_POINTS, GAUSSIAN_POINTS_PER_DIMENSION = 200, 20
-_SIZE_SEARCH = 2_000
+_FLOAT32_POINTS = 4_400  # beyond, the rounding of a float32 sum is no longer small against the bound
+_NEAR, _FARTHER = np.split(np.array(sorted(range(-2_000, 2_000), key=lambda gap: abs(gap - 0.25))), [9])  # gaps in n
+_MOST_SIZES = 30  # to try a formula on
+
+
+class Regime(StrEnum):
+    """Instances whose failures have an id of their own, so that waiving them waives nothing else."""
+
+    OVERFLOW = "overflow"
+    ETA_ROUNDING = "eta-rounding"
+    NON_FINITE = "non-finite"
+
+
+class Shaped(Protocol):
+    @property
+    def n(self) -> int: ...
+    @property
+    def d(self) -> int: ...
 
 
 def rounds_exactly(f: int, n: int) -> bool:
@@ -32,16 +52,33 @@ class InputDomain:
 
     claim: Claim = field(default_factory=Claim)
     for_candidate: bool = True
+    passes_eta: bool = False  # whether the candidate gets η as a float, which can round
 
     @cached_property
     def precision(self) -> Precision:
         return Precision.of(self.claim.dtype)
 
+    @property
+    def leaves_truth_open(self) -> bool:
+        """Whether any ground truth that fits the data will do. A sample is no sample once rows are relabelled."""
+        told_of_one_set = self.claim.kappa is not None and self.claim.sigma is Sigma.KNOWN
+        return self.claim.inliers is Inliers.ANY and not told_of_one_set
+
+    def bound(self, n: int, f: int, d: int, sigma: float = 1.0) -> float:
+        """The error allowed, in units of σ or, under κ, of the root of the spread."""
+        variance = mpq(sigma) ** 2
+        return to_float(sqrt(self.claim.allowed_at(n, f, d, variance) / variance))
+
+    # Magnitudes.
+
     def reach(self, extreme: bool) -> float:
         """The greatest magnitude."""
-        dtype = self.claim.dtype
-        most = float(np.finfo(dtype).max) if extreme else ORDINARY_MAGNITUDE[dtype]
+        most = float(np.finfo(self.claim.dtype).max) if extreme else self.ordinary_magnitude
         return min(most, self.claim.max_magnitude or most) * (1 if extreme and not self.claim.max_magnitude else 0.999)
+
+    @property
+    def ordinary_magnitude(self) -> float:
+        return ORDINARY_MAGNITUDE[Dtype(self.claim.dtype)]
 
     def sigma_range(self, extreme: bool) -> tuple[float, float]:
         if self.claim.sigma is Sigma.ONE:
@@ -54,20 +91,28 @@ class InputDomain:
         """In units of σ."""
         if not self.for_candidate:
             return 100 / float(self.precision.u)
-        bound = math.sqrt(to_float(self.claim.bound_squared(mpq(f, n)))) or 0.1
-        return max(1, bound * float(LARGEST_SHARE / self.precision.gamma(2 * n + 8)) / math.sqrt(d) / 4)
+        bound = self.bound(n, f, d) or 0.1
+        return max(1, bound * float(LARGEST_SHARE / self.precision.gamma(2 * n + 8)) / math.sqrt(d) / 1.5)
 
-    def with_sigma(self, tight: Instance, slack: float, if_zero: float) -> Instance:
-        """An instance whose σ is the least possible, with the σ that the candidate is to get."""
-        if self.claim.sigma is Sigma.ONE:
-            return tight.with_sigma(1.0)
-        if tight.sigma == 0 and (self.for_candidate or slack > 1):
-            return tight.with_sigma(if_zero)
-        return tight.with_sigma(tight.sigma * slack)
+    # Sizes.
 
-    def fewest_points(self, d: int) -> int:
-        gaussian = self.claim.inliers is Inliers.GAUSSIAN
-        return max(self.claim.min_n, gaussian * max(GAUSSIAN_POINTS, GAUSSIAN_POINTS_PER_DIMENSION * d))
+    def limits(self, side: str, d: int = 1) -> tuple[int, float]:
+        """The least and the most of n (with d columns) or of d."""
+        claim, gaussian = self.claim, self.claim.inliers is Inliers.GAUSSIAN
+        most_n = claim.max_n or math.inf
+        if claim.dtype is Dtype.FLOAT32:
+            most_n = min(most_n, max(_FLOAT32_POINTS, claim.min_n))
+        if side == "n":
+            return max(claim.min_n, gaussian * max(GAUSSIAN_POINTS, GAUSSIAN_POINTS_PER_DIMENSION * d)), most_n
+        return claim.min_d, min(
+            claim.max_d or math.inf, most_n / GAUSSIAN_POINTS_PER_DIMENSION if gaussian else math.inf
+        )
+
+    def span(self, side: str, wanted: tuple[int, int], d: int = 1) -> tuple[int, int]:
+        """The part of a range of n or d within the limits or, where it lies outside them, a range just inside."""
+        least, most = self.limits(side, d)
+        low = max(least, int(wanted[0] if wanted[0] <= most else most / 1.5))
+        return low, max(low, int(min(most, wanted[1] if wanted[1] >= least else least * 1.5)))
 
     @cached_property
     def max_eta(self) -> float:
@@ -77,33 +122,63 @@ class InputDomain:
 
     def allows_size(self, n: int, f: int, d: int) -> bool:
         claim = self.claim
-        return (
-            self.fewest_points(d) <= n <= (claim.max_n or n)
+        if not (
+            self.limits("n", d)[0] <= n <= (claim.max_n or n)
             and claim.min_d <= d <= (claim.max_d or d)
             and 0 <= 2 * f < n
             and claim.min_eta <= f / n <= claim.max_eta
             and claim.threshold_at(mpq(f, n)) >= bounds.critical_threshold(mpq(f, n))
-        )
+        ):
+            return False
+        try:
+            return not claim.in_own_terms or self.bound(n, f, d) < math.inf
+        except Undefined:
+            return False
 
-    def sizes_near(self, n: int, eta: float, d: int) -> Iterator[tuple[int, int]]:
-        """The (n, f) that the claim allows, nearest to these first."""
-        for gap in range(_SIZE_SEARCH):
-            for size in (n + gap, n - gap) if 0 < gap < n else (n + gap,):
-                nearest = min(max(round(eta * size), eta > 0), (size - 1) // 2)
-                for f in (nearest, nearest + 1, nearest - 1):
-                    if (f > 0 or eta == 0) and self.allows_size(size, int(f), d):
-                        yield size, int(f)
+    def claims_size(self, case: Shaped) -> bool:
+        """Whether the claim names a limit on whatever is large about this shape."""
+        tall, wide = case.d <= 16 and case.n > 256, case.n <= 64 and case.d > 256
+        return bool((self.claim.max_n or wide) and (self.claim.max_d or tall))
 
-    def regime(self, instance: Instance) -> str | None:
-        """The id that answers for failures on this instance, if it is not an ordinary one."""
-        most = ORDINARY_MAGNITUDE[self.claim.dtype]
-        if instance.magnitude > most or instance.sigma < 1 / most:
-            return "overflow"
-        return None if rounds_exactly(instance.f, instance.n) else "eta-rounding"
+    def size_near(self, n: int, eta: float, d: int, awkward: bool = False) -> tuple[int, int] | None:
+        """The nearest (n, f) that the claim allows. If `awkward`, eta * n falls just short of f."""
+        least, most = self.limits("n", d)
+        for gaps in _NEAR, _FARTHER:
+            sizes = (n + gaps)[(least <= n + gaps) & (n + gaps <= most), np.newaxis]
+            f = np.minimum(np.maximum(np.rint(eta * sizes), eta > 0), (sizes - 1) // 2) + np.array([0, 1, -1])
+            fits = f / sizes * sizes < f if awkward else (f / sizes * sizes == f) | (not self.for_candidate)
+            fits &= (f >= (eta > 0)) & (2 * f < sizes) & (self.claim.min_eta <= f / sizes) & (f / sizes <= self.max_eta)
+            for k, j in np.argwhere(fits)[:_MOST_SIZES]:
+                if self.allows_size(*(size := (int(sizes[k, 0]), int(f[k, j]))), d):
+                    return size
+        return None
+
+    # Instances.
+
+    def instance(self, X: Array, is_bad: Array, removed: Array | None, f: int, layout: str, name: str = "") -> Instance:
+        """With the least σ. κ speaks of exactly n − f rows, and of no removed originals."""
+        if self.claim.kappa is not None:
+            is_bad, removed = is_bad | (np.cumsum(~is_bad) <= f - is_bad.sum()), None
+        return Instance(X, is_bad, removed=removed, f=f, layout=layout, name=name, non_finite=self.claim.non_finite)
+
+    def with_sigma(self, tight: Instance, slack: float, if_zero: float) -> Instance:
+        """An instance whose σ is the least possible, with the σ that the candidate is to get."""
+        if self.claim.sigma is Sigma.ONE:
+            return tight.with_sigma(1.0)
+        if tight.sigma == 0 and (self.for_candidate or slack > 1.1):
+            return tight.with_sigma(if_zero)
+        return tight.with_sigma(tight.sigma * (slack if self.claim.kappa is None else 1))
+
+    def regime(self, instance: Instance) -> Regime | None:
+        if instance.non_finite:
+            return Regime.NON_FINITE
+        if instance.magnitude > self.ordinary_magnitude or instance.sigma < 1 / self.ordinary_magnitude:
+            return Regime.OVERFLOW
+        return Regime.ETA_ROUNDING if self.passes_eta and not rounds_exactly(instance.f, instance.n) else None
 
     def admits(self, instance: Instance) -> bool:
         """Whether a candidate may be judged on this instance."""
-        info, limit = np.finfo(self.claim.dtype), self.claim.max_magnitude or math.inf
+        claim, info, limit = self.claim, np.finfo(self.claim.dtype), self.claim.max_magnitude or math.inf
         if not (
             self.allows_size(instance.n, instance.f, instance.d)
             and instance.magnitude <= limit
@@ -111,5 +186,16 @@ class InputDomain:
             and instance.meets_assumption_2
         ):
             return False
-        scale = allowances.error_scale(instance, self.claim.allowed_squared(instance))
+        try:
+            allowed = claim.allowed_squared(instance)
+        except Undefined:
+            return False
+        # A told σ must be that of S for κ to apply, and a set with no spread has σ = 0.
+        if (
+            claim.kappa is not None
+            and claim.sigma is Sigma.KNOWN
+            and instance.sigma > instance.least_sigma * (1 + 1e-9)
+        ):
+            return False
+        scale = allowances.error_scale(instance, allowed)
         return bool(allowances.error(instance, self.precision) <= LARGEST_SHARE * lower(scale))

@@ -9,6 +9,7 @@ from iterfilter.arithmetic import Array
 
 # Each takes the shape, the number m of points about to be removed, and a knob in [0, 1].
 Draw = Callable[[Generator, int, int, int, float], Array]
+_DISTINCT = 500  # points from a heavy tail; each far one may cost a filter a step
 
 
 def gaussian(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
@@ -16,11 +17,11 @@ def gaussian(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
 
 
 def heavy_tailed(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
-    return rng.standard_t(2.05 + 2 * knob, (n, d))
+    return np.resize(rng.standard_t(2.05 + 2 * knob, (min(n, _DISTINCT), d)), (n, d))
 
 
 def skewed(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
-    return rng.pareto(2.05 + 2 * knob, (n, d)) * float(rng.choice([-1, 1]))
+    return np.resize(rng.pareto(2.05 + 2 * knob, (min(n, _DISTINCT), d)), (n, d)) * float(rng.choice([-1, 1]))
 
 
 def identical(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
@@ -45,7 +46,9 @@ def corners(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
 
 def isotropic(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
     """Every direction that the points span has the full variance."""
-    return _whitened(rng.standard_normal((n, d)))
+    frequencies = np.resize(1 + rng.choice(max(n - 1, 1), min(max(n - 1, 1), d), replace=False), d)
+    waves: Array = np.cos(np.outer(np.pi / n * (rng.permutation(n) + 0.5), frequencies))  # orthogonal, with mean 0
+    return waves * np.sqrt(2 / np.bincount(frequencies)[frequencies])
 
 
 def low_rank(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
@@ -81,6 +84,23 @@ def kept_tail(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
     return _on_first_axis((np.arange(n) < size) * rng.choice([-1.0, 1.0]), d)
 
 
+def rare_tail(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    """On each of a few axes a tail of several times the bad mass, so that losing any one breaks the bound."""
+    points = rng.uniform(-0.1, 0.1, (n, d)) if rng.random() < 0.4 else np.zeros((n, d))
+    start = 0
+    for axis in range(min(d, 3)):
+        size = min(n // 2, round(max(m, 1) * 3 * (30**knob**2 if axis == 0 else 300 ** rng.random())))
+        if size and start + size <= n // 2:
+            points[start : start + size, axis] = rng.choice([-1, 1]) * np.sqrt(n / size / (1 - size / n))
+            start += size
+    return points
+
+
+def majority(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
+    """Two points, the upper with just enough rows to hold the median once m more join it."""
+    return _on_first_axis(np.arange(n) < n // 2 + 1 - m, d)
+
+
 def hollow(rng: Generator, n: int, d: int, m: int, knob: float) -> Array:
     """m points at the mean, and the others at ±1: once those m go, the clean points carry all of σ²."""
     return _on_first_axis((np.arange(n) >= m) * (-1.0) ** np.arange(n), d)
@@ -93,21 +113,19 @@ def _with_bulk(draw: Draw) -> Draw:
         first = draw(rng, n, 1, m, knob)
         first -= first.mean()
         first /= first.std() or 1
-        others = rng.standard_normal((n, d - 1))
+        if d == 1:
+            return first
+        others = isotropic(rng, n, d - 1, m, knob)
         others -= first * (first.T @ others) / n
-        return np.hstack([first, _whitened(others)]) if d > 1 else first
+        return np.hstack([first, others])
 
     return draw_with_bulk
 
 
 def _on_first_axis(values: Array, d: int) -> Array:
-    return np.outer(values, np.eye(1, d))
-
-
-def _whitened(points: Array) -> Array:
-    U, S, Vt = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    white: Array = (U * (S > 1e-8)) @ Vt * np.sqrt(len(points))
-    return white
+    points = np.zeros((len(values), d))
+    points[:, 0] = values
+    return points
 
 
 ORIGINALS: dict[str, Draw] = {
@@ -125,6 +143,8 @@ ORIGINALS: dict[str, Draw] = {
     "spikes": spikes,
     "tail": tail,
     "kept-tail": kept_tail,
+    "rare-tail": rare_tail,
+    "majority": majority,
     "hollow": hollow,
     "tail+bulk": _with_bulk(tail),
     "kept-tail+bulk": _with_bulk(kept_tail),

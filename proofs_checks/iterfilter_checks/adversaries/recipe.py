@@ -2,19 +2,26 @@
 
 import math
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 from gmpy2 import mpq
 from numpy.random import Generator
 
 from iterfilter.arithmetic import Array
-from iterfilter_checks.adversaries.attacks import ATTACKS, Field
+from iterfilter_checks.adversaries.arrangement import row_order, shift_direction, turned
+from iterfilter_checks.adversaries.attacks import ATTACKS, BY_COLUMN, Field
 from iterfilter_checks.adversaries.domain import InputDomain
+from iterfilter_checks.adversaries.escorts import escort_size, escorted
 from iterfilter_checks.adversaries.originals import ORIGINALS, REMOVALS
+from iterfilter_checks.adversaries.values import Origin, Values
+from iterfilter_checks.model.claim import Inliers, Spread
 from iterfilter_checks.model.instance import Instance
 
-HEADINGS = ("first-axis", "any-axis", "diagonal", "alternating", "random")
-ORDERS = ("shuffled", "bad-last", "bad-first", "sorted")
+
+class Aim(StrEnum):
+    THRESHOLD = "threshold"  # the variance along the attack is `level` times C
+    BOUND = "bound"  # left in, the attack makes the error `level` times the claimed bound
 
 
 @dataclass(frozen=True)
@@ -25,84 +32,93 @@ class Recipe:
     originals: str = "gaussian"
     removal: str = "opposite"
     attack: str = "cluster"
-    level: float = 1.0  # the variance that the attack aims for, as a multiple of C
-    fill: float = 1.0  # the share of the f replacements that is used
+    escort: str = "none"
+    paired: bool = False  # whether escorts come in opposite pairs, which leave the mean where it is
+    level: float = 1.0
+    aim: Aim = Aim.THRESHOLD
+    most_bad: int | None = None  # how many of the f replacements are used
+    most_steps: int = 10**9  # about how many steps the attack may cost the lecture's loop
     originals_knob: float = 0.5
     attack_knob: float = 0.5
     heading: str = "first-axis"  # where the attack's direction ends up
-    shift: float = 0.0  # from 0 (none) to 1 (the farthest that can be judged), on a logarithmic scale
-    scale: float = 1.0  # about σ
+    shift: float | Origin = 0.0  # from 0 (none) to 1 (the farthest that can be judged), on a logarithmic scale
+    scale: float = 1.0  # about the originals' spread
     slack: float = 1.0  # σ over the least that meets Assumption ②
-    extreme: bool = False  # whether outliers may go beyond ordinary magnitudes
-    order: str = "bad-last"
+    values: Values = Values.REAL
+    order: str = "as drawn"  # of the clean rows
+    place: str = "last"  # of the bad rows
     layout: str = "C"
     seed: int = 0
 
-    @np.errstate(over="ignore", under="ignore")
+    @np.errstate(all="ignore")
     def build(self, domain: InputDomain | None = None) -> Instance:
         domain = domain or InputDomain()
         rng = np.random.default_rng(self.seed)
-        m = math.ceil(self.fill * self.f)
-        reach = domain.reach(self.extreme)
+        m = self.f if self.most_bad is None else min(self.f, self.most_bad)
+        reach = domain.reach(self.values is Values.EXTREME)
+        # n points span fewer than n dimensions, so wide data is made in few columns and then spread over all.
+        width = self.d if domain.claim.inliers is Inliers.GAUSSIAN else min(self.d, max(2 * self.n, 128))
+        originals = _standardised(ORIGINALS[self.originals](rng, self.n, width, m, self.originals_knob))
+        scale = min(self.scale, reach / (1 + math.sqrt(width) * abs(originals).max()) / 4)
+        originals *= scale
+        gone = _lowest(REMOVALS[self.removal](rng, originals[:, 0]), m)
+        removed, clean = originals.compress(gone, axis=0), originals.compress(~gone, axis=0)
 
-        originals = _standardised(ORIGINALS[self.originals](rng, self.n, self.d, m, self.originals_knob))
-        ranked = originals[np.argsort(REMOVALS[self.removal](rng, originals[:, 0]), kind="stable")]
-        extent = 1 + np.linalg.norm(ranked, axis=1).max()
-        scale = min(self.scale, reach / extent / 4)
-        removed, clean = scale * ranked[:m], scale * ranked[m:]
-
-        aim = self.level * float(domain.claim.threshold_at(mpq(self.f, self.n)))
         sigma = scale * self.slack
-        field = Field(rng, clean, removed, sigma, aim, self.attack_knob, reach, float(domain.precision.u))
-        bad = ATTACKS[self.attack](field).clip(-reach, reach) if m else removed
-
-        rows = _turned(np.vstack([removed, clean, bad]), self.heading, rng)
-        if self.shift:
+        bad = removed
+        if m:
+            escorts = escort_size(self.escort, m, width, self.most_steps, self.paired)
+            field = self._field(rng, clean, m - escorts, sigma, reach, domain)
+            bad = ATTACKS[self.attack](field).clip(-reach, reach)
+            if escorts:
+                bad = escorted(field, bad, self.escort, escorts, self.paired).clip(-reach, reach)
+        order = row_order(clean, m, self.order, self.place, rng)
+        rows = np.concatenate([clean, bad, removed]).take(np.concatenate([order, self.n + np.arange(m)]), axis=0)
+        rows = turned(rows, "any-axis" if self.attack in BY_COLUMN else self.heading, self.d, rng)
+        is_bad = order >= self.n - m
+        if isinstance(self.shift, Origin):
+            rows -= self.shift.among(rows[: self.n], is_bad)
+        elif self.shift:
             distance = min(scale * domain.farthest_shift(self.n, self.f, self.d) ** self.shift, reach / 4)
-            rows += distance * rng.choice([np.ones(self.d), -np.ones(self.d), rng.uniform(-1, 1, self.d)])
-        if self.attack == "origin":
-            rows[self.n :] = 0
-        rows = rows.clip(-reach, reach).astype(domain.claim.dtype)
+            rows += distance * shift_direction(rows[is_bad.argmax()] - rows[is_bad.argmin()], rng)
+        rows = self.values.of(rows.clip(-reach, reach, out=rows), is_bad, rng).astype(domain.claim.dtype, copy=False)
 
-        order = _order(rows[m:], self.order, rng)
-        tight = Instance(
-            rows[m:][order],
-            order >= self.n - m,
-            removed=rows[:m],
-            f=self.f,
-            layout=self.layout,
-            name=f"{self.originals} originals, {self.attack if m else 'no'} attack",
-        )
+        name = f"{self.originals} originals, {self.attack if m else 'no'} attack"
+        tight = domain.instance(rows[: self.n], is_bad, rows[self.n :], self.f, self.layout, name)
         return domain.with_sigma(tight, self.slack, if_zero=sigma)
+
+    def _field(self, rng: Generator, clean: Array, m: int, sigma: float, reach: float, domain: InputDomain) -> Field:
+        claim, eta = domain.claim, self.f / self.n
+        C = float(claim.threshold_at(mpq(self.f, self.n)))
+        along = float((clean[:, 0] / sigma).var())
+        pull = None
+        if self.aim is Aim.BOUND and claim.kappa is None:
+            # The removed originals are placed after the answer is seen, and add this much to its error.
+            gain = math.sqrt(max(1 - (1 - eta) * along, 0) * eta / (1 - eta)) * domain.leaves_truth_open
+            pull = max(self.level * domain.bound(self.n, self.f, self.d) - gain, gain / 10)
+        elif self.aim is Aim.BOUND:
+            trace = float((clean / sigma).var(axis=0).sum()) or 1e-4
+            spread = min(trace, self.slack**-2) if claim.spread is Spread.SPECTRAL else trace
+            pull = self.level * domain.bound(self.n, self.f, self.d) * math.sqrt(spread)
+        centre = np.full(len(clean), 1 / len(clean)) @ clean
+        u = float(domain.precision.u)
+        return Field(
+            rng, clean, centre, along, m, sigma, C, self.level * C, pull, self.attack_knob, self.most_steps, reach, u
+        )
 
 
 def _standardised(points: Array) -> Array:
     """Mean 0 and, unless all are equal, ‖Σ‖ = 1."""
-    points -= points.mean(axis=0)
+    points -= np.full(len(points), 1 / len(points)) @ points
     gram = points.T @ points if len(points) >= points.shape[1] else points @ points.T
     top = math.sqrt(max(np.linalg.eigvalsh(gram)[-1], 0) / len(points))
-    return points * float(1 / top if top > 1e-12 else 0)
+    points *= 1 / top if top > 1e-12 else 0
+    return points
 
 
-def _turned(rows: Array, heading: str, rng: Generator) -> Array:
-    """An orthogonal map that takes the first axis to the heading."""
-    d = rows.shape[1]
-    if heading == "first-axis":
-        return rows
-    if heading == "any-axis" or d == 1:
-        return np.roll(rows, rng.choice([d - 1, rng.integers(d)]), axis=1) * float(rng.choice([-1, 1]))
-    alternating = (-1.0) ** np.arange(d) * (np.arange(d) < d - d % 2)  # orthogonal to the diagonal
-    target = {"diagonal": np.ones(d), "alternating": alternating, "random": rng.standard_normal(d)}[heading]
-    mirror = np.eye(1, d)[0] - target / np.linalg.norm(target)
-    mirror /= np.linalg.norm(mirror)
-    small = rows / 2**20  # so that the largest floats do not overflow on the way
-    turned: Array = (small - 2 * np.outer(small @ mirror, mirror)) * 2**20
-    return turned
-
-
-def _order(rows: Array, order: str, rng: Generator) -> Array:
-    if order == "shuffled":
-        return rng.permutation(len(rows))
-    if order == "sorted":
-        return np.argsort(rows[:, 0], kind="stable")
-    return np.arange(len(rows))[:: -1 if order == "bad-first" else 1]
+def _lowest(keys: Array, count: int) -> Array:
+    """A mask of the lowest keys, and of the first among equals. Unlike `argpartition`, it is the same everywhere."""
+    last = np.partition(keys, count)[count]
+    lowest: Array = keys < last
+    lowest[np.flatnonzero(keys == last)[: count - lowest.sum()]] = True
+    return lowest

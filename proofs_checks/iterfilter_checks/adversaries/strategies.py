@@ -1,6 +1,9 @@
 """Hypothesis strategies for corrupted data with known ground truth. Every instance meets Assumption ②."""
 
-from collections.abc import Iterable
+import dataclasses
+import functools
+import math
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from hypothesis import strategies as st
@@ -10,28 +13,53 @@ from hypothesis.extra.numpy import arrays
 from iterfilter.arithmetic import Array
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.domain import InputDomain
-from iterfilter_checks.adversaries.plays import PLAYS
+from iterfilter_checks.adversaries.factors import draw_recipe
+from iterfilter_checks.adversaries.shapes import LADDERS, SMALL
+from iterfilter_checks.adversaries.values import Values
 from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 
 __all__ = ["dense_instances", "instances", "steer", "weights_in_k"]
 
-_PLAYS = [play for play in PLAYS.values() if not play.awkward_eta for _ in range((play.share + 3) // 15)]
+_RUNGS = [*SMALL, *SMALL, *(rung for ladder in LADDERS for rung in ladder if not rung.costly)]
 _TRIES = 20
+
+
+class _Draws:
+    """Each choice shrinks by itself: a factor toward its plainest level, and a number toward its least."""
+
+    def __init__(self, draw: st.DrawFn) -> None:
+        self.draw = draw
+
+    def pick(self, factor: str, weights: Mapping[str, float]) -> str:
+        return self.draw(_levels(tuple(weights.items())))
+
+    def share(self) -> float:
+        return self.draw(_SHARES)
+
+
+_SHARES = st.sampled_from(range(2**10)).map(lambda k: k / 2**10)  # unlike `integers`, it favours no values
+
+
+@functools.cache
+def _levels(weights: tuple[tuple[str, float], ...]) -> st.SearchStrategy[str]:
+    return st.sampled_from([name for name, weight in weights for _ in range(math.ceil(weight))])
 
 
 @st.composite
 def instances(draw: st.DrawFn, claim: Claim | None = None, *, extreme: bool = False) -> Instance:
-    """The oracle's adversaries within a claim, but for its few largest cases, with σ as tight as it can be.
+    """Instances within a claim, from the oracle's factors at all but its costly sizes.
 
     By default magnitudes are ordinary, σ > 0, and rounding is small against the bound. `extreme` lifts all three.
     """
-    domain = InputDomain(claim or Claim(), for_candidate=not extreme)
-    rng = draw(st.randoms(note_method_calls=False))
+    domain = InputDomain(claim or Claim(), for_candidate=not extreme, passes_eta=extreme)
     for _ in range(_TRIES):
-        recipe = rng.choice([play for play in _PLAYS if extreme or not play.extreme]).draw(rng, domain)
+        recipe = draw_recipe(_Draws(draw), draw(st.sampled_from(_RUNGS)), domain)
         if recipe is not None:
+            if recipe.values is Values.EXTREME and not extreme:
+                least, most = domain.sigma_range(extreme)
+                recipe = dataclasses.replace(recipe, values=Values.REAL, scale=min(max(recipe.scale, least), most))
             instance = recipe.build(domain)
             if instance.meets_assumption_2 if extreme else domain.admits(instance):
                 return instance

@@ -17,20 +17,24 @@ Changes = dict[str, Any]
 _MOST_PIECES = 8
 
 
-def variant(instance: Instance, changes: Changes, domain: InputDomain) -> Instance | None:
-    """The instance with these changes, if a candidate may be judged on it. σ is rounded up to three digits."""
+def variant(instance: Instance, changes: Changes, domain: InputDomain, tight: bool = False) -> Instance | None:
+    """The instance with these changes, if a candidate may be judged on it. Unless `tight`, σ has three digits."""
+    given = {name: changes.get(name, getattr(instance, name)) for name in ("X", "removed", "f", "layout")}
     try:
         with np.errstate(all="ignore"):
-            X = np.asarray(changes.get("X", instance.X)).astype(domain.claim.dtype)
-        tight = instance.replace(**changes | {"X": X, "sigma": None})
+            X = np.asarray(given.pop("X")).astype(domain.claim.dtype, copy=False)
+            least = domain.instance(X, changes.get("bad", instance.is_bad), name=instance.name, **given)
     except IterfilterError:
         return None
-    sigma = 1.0 if domain.claim.sigma is Sigma.ONE else tight.sigma or changes.get("sigma", instance.sigma)
-    for digits in (sigma * (1 - 1e-9), sigma * 1.005) if tight.X.size <= 400 else (sigma * 1.005,):
-        simple = tight.with_sigma(1.0 if domain.claim.sigma is Sigma.ONE else float(f"{digits:.3g}"))
-        if domain.admits(simple):
-            return simple
-    return None
+    sigma = least.sigma or changes.get("sigma", instance.sigma)
+    if domain.claim.sigma is Sigma.ONE:
+        choices = [1.0]
+    elif domain.claim.kappa is not None:
+        choices = [sigma]
+    else:
+        rounded = [float(f"{sigma * factor:.3g}") for factor in (1 - 1e-9, 1.005)[least.X.size > 400 :]]
+        choices = [sigma * (1 + 1e-6)] if tight else rounded
+    return next(filter(domain.admits, map(least.with_sigma, choices)), None)
 
 
 def mapped(instance: Instance, transform: Callable[[Array], Array]) -> Changes:
@@ -71,7 +75,9 @@ def with_rows(instance: Instance, rows: Array) -> Changes:
 
 
 def fewer_columns(instance: Instance) -> Iterator[Changes]:
-    by_interest = np.argsort(-abs(instance.X / 2 - centre(instance) / 2).max(axis=0), kind="stable")
+    by_interest = np.argsort(
+        -np.nan_to_num(abs(instance.X / 2 - centre(instance) / 2), nan=np.inf).max(axis=0), kind="stable"
+    )
     kept = [np.sort(by_interest[:count]) for count in (1, 2, instance.d // 2, 3 * instance.d // 4)]
     kept += [np.delete(np.arange(instance.d), piece) for piece in _pieces(np.arange(instance.d))]
     for columns in kept:
@@ -95,10 +101,11 @@ def fewer_rows(instance: Instance) -> Iterator[Changes]:
 
 
 def thinned(instance: Instance, share: float) -> Changes:
-    """This share of the rows and of the columns."""
+    """This share of the rows and, if there are many, of the columns."""
     groups = np.flatnonzero(~instance.is_bad), instance.bad
     changes = with_rows(instance, np.sort(np.concatenate([_spread(group, share, 0) for group in groups])))
-    return changes | {"X": changes["X"][:, : math.ceil(share * instance.d)], "removed": None}
+    columns = math.ceil(share * instance.d) if instance.d > 16 else instance.d
+    return changes | {"X": changes["X"][:, :columns], "removed": None}
 
 
 def plainer(instance: Instance) -> Iterator[Changes]:
@@ -140,7 +147,7 @@ def less_shifted(instance: Instance) -> Iterator[Changes]:
 
 def rounder(instance: Instance) -> Iterator[Changes]:
     """Each value kept to a few digits of its distance from the centre, or of σ if that is larger."""
-    for digits in (1, 2, 3, 5):
+    for digits in (1, 2, 3, 5) if instance.X.size <= 20_000 and not instance.non_finite else ():
         changes = mapped(instance, partial(_rounded, instance=instance, digits=digits))
         if np.array_equal(changes["X"], instance.X):
             return

@@ -13,6 +13,7 @@ from iterfilter.errors import AssumptionViolated, IterfilterError, NoMassLeft
 COMMANDS = {
     "demo": "watch the reference pass every claim and a buggy filter get caught",
     "check": "run the adversaries against your implementation",
+    "measure": "find the worst error that can be forced on it, and the strongest claim that it passes",
     "replay": "run a saved case against your implementation",
     "template": "print a program in Octave or R, ready for your function and for `check --command`",
     "vectors": "write known-answer files for tests in any language",

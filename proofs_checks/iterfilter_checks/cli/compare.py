@@ -1,13 +1,11 @@
 """`iterfilter compare`."""
 
 import argparse
-from importlib.util import find_spec
 from pathlib import Path
 
 from tqdm import tqdm
 
-from iterfilter.errors import InvalidParameter, IterfilterError
-from iterfilter_checks.files.writing import FIGURE, require_writable, write_file
+from iterfilter_checks.files.figures import require_figure, write_figure
 from iterfilter_checks.study.comparison.contest import BOUND, DIMENSIONS, worst_errors
 from iterfilter_checks.text.tables import text_table
 
@@ -26,13 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    kind = args.out.suffix.lower().removeprefix(".")
-    if kind not in ("svg", "png"):
-        raise InvalidParameter(f"the picture's name must end in .svg or .png, not {args.out.name!r}")
-    require_writable(args.out, FIGURE, args.overwrite)
-    if find_spec("matplotlib") is None:
-        raise IterfilterError("compare needs matplotlib, from the plot extra. In the checkout: pip install '.[plot]'")
-    from iterfilter_checks.study.comparison.figure import draw, rendered
+    require_figure(args.out, args.overwrite)
+    from iterfilter_checks.study.comparison.figure import draw
 
     dimensions = [d for d in DIMENSIONS if d <= args.max_d]
     results = {d: worst_errors(d) for d in tqdm(dimensions, unit=" dimensions", leave=False, disable=None)}
@@ -41,6 +34,6 @@ def run(args: argparse.Namespace) -> int:
         adversary = f"{worst.recipe.attack} on {worst.recipe.originals}"
         rows.append([name, *(f"{results[d][name].error:.3g}" for d in dimensions), adversary])
     print(text_table(rows))
-    write_file(args.out, rendered(draw(results), kind), FIGURE, overwrite=args.overwrite)
+    write_figure(args.out, draw(results), args.overwrite)
     print(f"\nThe filter's proved bound is {BOUND:.3g} in every dimension. Wrote {args.out}.")
     return 0

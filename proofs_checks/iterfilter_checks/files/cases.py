@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -23,6 +23,7 @@ from iterfilter_checks.numerics.interval import float_above
 CASE_VERSION, KNOWN_FAILURES_VERSION = 2, 1
 MAX_FILE_BYTES = 400 * 2**20
 CASE_DIRECTORY = "iterfilter-cases"
+_DEFAULT_CLAIM = Claim()
 _MOST_RECORDED = 2_000_000  # the entries of an answer's steps; a longer record is saved without them
 
 
@@ -45,7 +46,7 @@ class Case:
     """An instance, with the claim and the seed under which `check` failed on it, after the `earlier` calls."""
 
     instance: Instance
-    claim: Claim = field(default_factory=Claim)
+    claim: Claim = _DEFAULT_CLAIM
     seed: int = 0
     check: str = ""
     randomised: bool = False

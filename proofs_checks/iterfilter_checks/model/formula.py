@@ -58,7 +58,7 @@ def _power(x: Real, p: Operand) -> Real:
         return 1 / _power(x, -exponent)
     if exponent.denominator == 2:
         return _power(_root(x), 2 * exponent)
-    return (square(_power(x, exponent // 2)) if exponent > 1 else mpq(1)) * (x if exponent % 2 else 1)
+    return (square(_power(x, int(exponent // 2))) if exponent > 1 else mpq(1)) * (x if exponent % 2 else 1)
 
 
 _OPERATORS: dict[type, Callable[..., Real]] = {

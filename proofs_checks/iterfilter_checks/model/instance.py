@@ -92,6 +92,14 @@ class Instance:
         kept = ("X", "bad", "removed", "f", "sigma", "layout", "name", "non_finite")
         return Instance(**{name: getattr(self, name) for name in kept} | changes)
 
+    def unmeasured(self) -> "Instance":
+        """A copy that shares the data, without the several times more memory that measuring it took."""
+        other = copy.copy(self)
+        for name in vars(self):
+            if isinstance(getattr(Instance, name, None), cached_property):
+                del vars(other)[name]
+        return other
+
     def with_sigma(self, sigma: float) -> "Instance":
         """Like `replace(sigma=...)`, but what has been measured is kept."""
         other = copy.copy(self)

@@ -1,34 +1,36 @@
 """`check`: a whole run of the oracle against one candidate."""
 
+import contextlib
+import time
 from collections.abc import Collection, Iterator, Mapping
-from itertools import islice
 from os import PathLike
 from random import Random
 
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from iterfilter import validation
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.assessment.check_run import require_known
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.model.claim import Claim
+from iterfilter_checks.numerics.settings import default_arithmetic
 from iterfilter_checks.oracle.candidates.candidate import Target
-from iterfilter_checks.oracle.diagnosis.findings import LEAST_CALLS, Finding, investigate
+from iterfilter_checks.oracle.diagnosis.causes import causes_of
+from iterfilter_checks.oracle.diagnosis.findings import Finding, investigate
 from iterfilter_checks.oracle.reporting.report import Report
-from iterfilter_checks.oracle.reporting.summary import check_result, notes_on
-from iterfilter_checks.oracle.search.search import Search
+from iterfilter_checks.oracle.reporting.summary import check_result, notes_on, why_empty
+from iterfilter_checks.oracle.search.search import DEFAULT_CALLS, Enough, Search
 from iterfilter_checks.oracle.trials import catalogue
-from iterfilter_checks.oracle.trials.examiner import Examiner, candidate_for
+from iterfilter_checks.oracle.trials.caller import DEFAULT_SECONDS
+from iterfilter_checks.oracle.trials.examiner import Examiner, Trial, candidate_for
 from iterfilter_checks.oracle.trials.tally import Tally
-from iterfilter_checks.oracle.trials.time_limits import DEFAULT_SECONDS
 
-DEFAULT_CALLS = 2_000
 DEEP_CALLS = 20_000
-_DIAGNOSIS_CALLS = 350  # held back from the search, or a quarter of a small budget
-_LOST_SECONDS_PER_CALL = 0.005  # what hangs and crashes may cost, over the whole budget
+_CALLS_FOR_A_CAUSE = 250
+_LOST_SECONDS_PER_CALL = 0.0075  # what hangs and crashes may cost, over the whole budget
 
 
+@default_arithmetic()
 def check(
     candidate: Target,
     claim: Claim | None = None,
@@ -46,7 +48,35 @@ def check(
     `only` selects checks by id. `known_failures` maps the ids that may fail to the reasons. `time_limit` is in seconds
     for each call. `fail_fast` ends the search at the first violation. `save_to` is a directory for the failing cases.
     """
+    started = time.monotonic()
     known = validated_known_failures(known_failures, only)
+    require_settings(claim, seed, calls)
+    tally = Tally(catalogue.CHECKS if only is None else [*only, *catalogue.PREREQUISITES], known)
+    with candidate_for(candidate) as running, threadpool_limits(1):
+        examiner = Examiner(running, claim or Claim(), time_limit, calls)
+        remarks = search_into(tally, examiner, seed, calls, fail_fast)
+        findings = list(_findings(examiner, tally, Random(seed)))
+    results = {id: check_result(id, examiner, tally, only) for id in catalogue.CHECKS}
+    report = Report(
+        running.name,
+        examiner.claim,
+        tally.depth,
+        seed,
+        tally.cases,
+        examiner.caller.calls,
+        results,
+        findings,
+        [*remarks, *notes_on(examiner, tally, results)],
+        tally.largest_shapes(),
+        why_empty(examiner, tally, results),
+        time.monotonic() - started,
+    )
+    if save_to is not None:
+        report.save_cases(save_to)
+    return report
+
+
+def require_settings(claim: object, seed: object, calls: object) -> None:
     if not isinstance(seed, int) or seed < 0:
         raise InvalidParameter(f"seed must be a whole number, at least 0, not {seed!r}")
     if not isinstance(calls, int) or calls < 1:
@@ -54,68 +84,60 @@ def check(
     if not isinstance(claim, Claim | None):
         raise InvalidParameter(f"claim must be a Claim, such as Claim(threshold=9), not {claim!r:.60}")
 
-    selected = catalogue.CHECKS if only is None else [*only, *catalogue.PREREQUISITES]
-    tally = Tally({id for id in selected if id not in known})
-    with candidate_for(candidate) as running, threadpool_limits(1):
-        examiner = Examiner(running, claim or Claim(), validated_seconds(time_limit), calls)
-        rng = Random(seed)
-        stopped = _search(examiner, tally, rng, calls, fail_fast)
-        findings = list(_findings(examiner, tally, rng, calls))
-    results = {id: check_result(id, examiner, tally, only, known) for id in catalogue.CHECKS}
-    notes = [*stopped, *notes_on(examiner, tally, results, known)]
-    report = Report(
-        running.name, examiner.claim, tally.depth, seed, tally.cases, examiner.calls, results, findings, notes
-    )
-    if save_to is not None:
-        report.save_cases(save_to)
-    return report
-
 
 def validated_known_failures(known: Mapping[str, str] | None, only: Collection[str] | None) -> dict[str, str]:
     if not isinstance(known, Mapping | None) or not all(isinstance(why, str) and why for why in (known or {}).values()):
         raise InvalidParameter(
             "known failures must map each check id to a reason, as in {'overflow': 'we stop at 1e30'}"
         )
-    require_known("check", [*(known or ())], catalogue.CHECKS)
+    for id, narrowed, exception in (str(key).partition(":") for key in known or ()):
+        require_known("check", [id], catalogue.CHECKS)
+        if narrowed and not (exception.isidentifier() and id in ("returns", *catalogue.REGIMES)):
+            raise InvalidParameter(
+                f"cannot read the known failure {id}:{exception}. Only returns, {', '.join(catalogue.REGIMES)} can be "
+                "narrowed, to the bare name of an exception, as in returns:LinAlgError"
+            )
     require_known("check", only or (), catalogue.CHECKS)
     return dict(known or {})
 
 
-def validated_seconds(time_limit: object) -> float:
-    seconds = float(validation.non_negative("the time limit", time_limit))
-    if not 0.001 <= seconds <= 86_400:
-        raise InvalidParameter(f"the time limit must be from 0.001 to 86400 seconds, not {time_limit}")
-    return seconds
+def search_into(tally: Tally, examiner: Examiner, seed: int, calls: int, fail_fast: bool) -> list[str]:
+    """Fill the tally. Returns notes on what had to be left out."""
+    caller, notes = examiner.caller, []
+    most_lost = _LOST_SECONDS_PER_CALL * max(calls, DEFAULT_CALLS) * max(1, caller.seconds / DEFAULT_SECONDS)
+
+    def record(trial: Trial) -> None:
+        tally.record(trial)
+        progress.set_postfix_str("", refresh=False)
+        progress.update(caller.calls - progress.n)
+        # Calls are held back for each symptom, and a few for one that may yet come.
+        held_back = (
+            min(calls // 3, _CALLS_FOR_A_CAUSE * len(tally.failures) + 100) if tally.failures else min(calls // 10, 120)
+        )
+        if caller.calls_left <= held_back or (fail_fast and tally.failures):
+            raise Enough
+        if caller.lost > (most_lost if tally.counts["returns"][Outcome.HOLDS] else most_lost / 4):
+            notes.append(f"stopped after {tally.cases} cases, as hangs or crashes were taking too long")
+            raise Enough
+
+    search = Search(examiner, seed, record)
+    with tqdm(total=calls, unit=" calls", leave=False, disable=None) as progress, contextlib.suppress(Enough):
+        caller.on_time_out = lambda: progress.set_postfix_str("a call ran out of time; trying again")
+        search.run(calls)
+    if left_out := [*search.left_out, *caller.too_large]:
+        shapes = ", ".join(f"{n:,} × {d:,}" for n, d in dict.fromkeys(left_out))
+        notes.append(
+            f"cases from about {shapes} were too slow to judge, or took too much memory; declare max_n and max_d to "
+            "insist on a size, or raise the time limit"
+        )
+    return notes
 
 
-def _search(examiner: Examiner, tally: Tally, rng: Random, calls: int, fail_fast: bool) -> list[str]:
-    """Fill the tally. Returns a note if that had to end early."""
-    budget = calls - min(_DIAGNOSIS_CALLS, calls // 4)
-    patience = (
-        _LOST_SECONDS_PER_CALL * max(calls, DEFAULT_CALLS) * max(1, examiner.time_limits.seconds / DEFAULT_SECONDS)
-    )
-    search = Search(examiner.domain, rng.getrandbits(64), "eta" in examiner.candidate.parameters.passed)
-    affordable = filter(examiner.time_limits.affords, islice(search.instances(), budget))
-    with tqdm(affordable, total=budget, unit=" cases", leave=False, disable=None) as instances:
-        examiner.on_time_out = lambda: instances.set_postfix_str("a call ran out of time; trying again")
-        for instance in instances:
-            instances.set_postfix_str("", refresh=False)
-            trial = examiner.examine(instance, rng.randrange(2**31))
-            tally.record(trial)
-            search.learn(trial)
-            if examiner.calls >= budget or (fail_fast and tally.failures):
-                break
-            if examiner.time_limits.lost > (patience if tally.counts["returns"][Outcome.HOLDS] else patience / 4):
-                return [f"stopped after {tally.cases} of {budget} cases, as hangs or crashes were taking too long"]
-    return []
-
-
-def _findings(examiner: Examiner, tally: Tally, rng: Random, calls: int) -> Iterator[Finding]:
-    causes = tally.causes()
-    for done, (symptom, failures) in enumerate(causes.items()):
-        left = min(calls - examiner.calls, 2 * _DIAGNOSIS_CALLS)
-        share = min(left, max(left // (len(causes) - done), 2 * LEAST_CALLS))
-        finding = investigate(examiner, symptom, failures, share, rng, tally.wanted)
-        if finding.id != symptom.charged_to:  # shrinking found the same failure on an ordinary instance
+def _findings(examiner: Examiner, tally: Tally, rng: Random) -> Iterator[Finding]:
+    causes = causes_of(examiner, tally, rng)
+    for done, cause in enumerate(causes):
+        share = min(int(examiner.caller.calls_left) // (len(causes) - done), 2 * _CALLS_FOR_A_CAUSE)
+        finding = investigate(examiner, cause, tally, share, rng)
+        if not tally.counts[finding.id][Outcome.VIOLATED]:  # diagnosis found the failure on an ordinary instance
             tally.counts[finding.id][Outcome.VIOLATED] += 1
         yield finding

@@ -16,14 +16,15 @@ from gmpy2 import mpq
 import iterfilter
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.domain import InputDomain
+from iterfilter_checks.adversaries.factors import drawn_instances
 from iterfilter_checks.checking import allowances
+from iterfilter_checks.files.writing import VECTOR, write_file
 from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import float_above, sqrt
-from iterfilter_checks.oracle.search.search import Search
 
 DEFAULT_COUNT, MAX_COUNT = 200, 20_000
-_DOMAIN = InputDomain(Claim(max_n=150, max_d=80))
+_DOMAIN = InputDomain(Claim(max_n=150, max_d=80), passes_eta=True)
 _DIGITS, _PRINTED_DIGITS = 50, 30
 _MPMATH_WORK = 200_000  # steps · (n·d·k + 10k³), with k = min(n, d)
 _NUDGE, _NUDGES = 2.0**-42, 12  # several times the backward error of a float64 step on this many points
@@ -31,24 +32,26 @@ _NEAR_TIE = 1e-6
 _SAFETY = 10
 
 
-def write_vectors(directory: str | PathLike[str], count: int = DEFAULT_COUNT, seed: int = 0) -> list[dict[str, Any]]:
-    """Write one file for each vector, and return their contents. A different file is never overwritten."""
+def write_vectors(
+    directory: str | PathLike[str], count: int = DEFAULT_COUNT, seed: int = 0, overwrite: bool = False
+) -> list[dict[str, Any]]:
+    """Write one file for each vector, and return their contents. A different file is kept unless `overwrite`."""
     if not 1 <= count <= MAX_COUNT or seed < 0:
         raise InvalidParameter(f"the count must be from 1 to {MAX_COUNT:,} and the seed at least 0")
     vectors = list(_vectors(count, seed))
     files = {Path(directory, f"{vector['name']}.json"): json.dumps(vector) + "\n" for vector in vectors}
     for path, text in files.items():
-        if path.exists() and path.read_bytes() != text.encode():
-            raise InvalidParameter(f"{path} exists and differs; choose another directory, or empty this one")
+        if not overwrite and path.exists() and path.read_bytes() != text.encode():
+            raise InvalidParameter(f"{path} exists and differs; choose another directory, or pass --overwrite")
     Path(directory).mkdir(parents=True, exist_ok=True)
     for path, text in files.items():
-        path.write_bytes(text.encode())
+        write_file(path, text.encode(), VECTOR, overwrite=overwrite)
     return vectors
 
 
 def _vectors(count: int, seed: int) -> Iterator[dict[str, Any]]:
     rng = np.random.default_rng(seed)
-    for number, instance in enumerate(islice(Search(_DOMAIN, seed, takes_eta=True).instances(), count), 1):
+    for number, instance in enumerate(islice(drawn_instances(_DOMAIN, seed), count), 1):
         eta, claim = mpq(instance.f, instance.n), _DOMAIN.claim
         rounding = allowances.error(instance, _DOMAIN.precision)
         yield {

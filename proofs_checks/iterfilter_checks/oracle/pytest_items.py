@@ -12,7 +12,8 @@ from iterfilter_checks.model.claim import Claim
 from iterfilter_checks.oracle.campaign import check, validated_known_failures
 from iterfilter_checks.oracle.candidates.candidate import Target
 from iterfilter_checks.oracle.reporting.render import case_counts, finding_text
-from iterfilter_checks.oracle.reporting.report import Report, Status
+from iterfilter_checks.oracle.reporting.report import Report
+from iterfilter_checks.oracle.reporting.results import Status
 from iterfilter_checks.oracle.trials import catalogue
 from iterfilter_checks.text.printable import printable
 
@@ -39,11 +40,13 @@ def conformance_tests(
         except IterfilterError as error:
             return error
 
-    @pytest.mark.parametrize("check_id", [id for id in catalogue.CHECKS if only is None or id in only])
+    @pytest.mark.parametrize("check_id", [id for id in catalogue.CHECKS if only is None or id in only] or ["none"])
     def test(check_id: str) -> None:
         outcome = report()
         if isinstance(outcome, IterfilterError):
             pytest.fail(str(outcome), pytrace=False)
+        if outcome.exit_status == 2 and outcome.empty:
+            pytest.fail(f"inconclusive: {outcome.empty}", pytrace=False)
         unselected = [id for id in catalogue.PREREQUISITES if only is not None and id not in only]
         result = outcome.checks[
             next((id for id in unselected if outcome.checks[id].status is Status.VIOLATED), check_id)

@@ -8,6 +8,7 @@ from iterfilter import validation
 from iterfilter.errors import InvalidParameter, TooLarge
 from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.adversaries.recipe import Recipe
+from iterfilter_checks.adversaries.values import Values
 from iterfilter_checks.assessment.check_run import require_known
 from iterfilter_checks.files.cases import Case
 from iterfilter_checks.model.claim import Claim
@@ -50,7 +51,15 @@ def adversary(attack: str, n: int = 100, d: int = 2, eta: Fraction = Fraction(1,
     if reason := too_large(n, d):
         raise TooLarge(reason)
     f = int(validation.eta(eta) * n)
-    recipe = Recipe(n, d, f, attack=attack, level=_ATTACK_LEVEL, extreme=attack == "extreme", seed=seed)
+    recipe = Recipe(
+        n,
+        d,
+        f,
+        attack=attack,
+        level=_ATTACK_LEVEL,
+        values=Values.EXTREME if attack == "extreme" else Values.REAL,
+        seed=seed,
+    )
     story = f"Gaussian originals from seed {seed}; the adversary replaces the {f:,} that lie farthest against its pull."
     return Experiment(f"The adversary “{attack}”", story, recipe.build(), told_eta=eta)
 

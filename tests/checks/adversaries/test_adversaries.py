@@ -8,11 +8,12 @@ from hypothesis import given
 from iterfilter import InvalidData, InvalidParameter, robust_mean
 from iterfilter_checks import Claim, Instance
 from iterfilter_checks.adversaries import strategies
+from iterfilter_checks.adversaries.arrangement import HEADINGS
 from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.adversaries.domain import InputDomain
+from iterfilter_checks.adversaries.factors import drawn_instances
 from iterfilter_checks.adversaries.originals import ORIGINALS
-from iterfilter_checks.adversaries.recipe import HEADINGS, Recipe
-from iterfilter_checks.oracle.search.search import Search
+from iterfilter_checks.adversaries.recipe import Recipe
 from tests.seeded import cases
 
 
@@ -66,7 +67,7 @@ def test_the_instance_on_which_no_estimator_can_do_better():
     ids=repr,
 )
 def test_instances_stay_within_the_claim(claim):
-    for instance in islice(Search(InputDomain(claim), 0, takes_eta=True).instances(), 120):
+    for instance in islice(drawn_instances(InputDomain(claim), 0), 120):
         assert claim.min_eta <= instance.eta <= claim.max_eta
         assert claim.min_n <= instance.n <= (claim.max_n or math.inf)
         assert claim.min_d <= instance.d <= claim.max_d if claim.max_d else instance.n >= 20 * instance.d

@@ -82,7 +82,10 @@ def test_known_failures_from_the_command_line_and_a_file(run, tmp_path):
 
 def test_junit_keeps_a_candidates_text_as_text(run, tmp_path):
     run("check", "mine.py:rude", "--junit", "out/report.xml", *QUICK)
-    suite = ElementTree.parse(tmp_path / "out/report.xml").getroot()
+    root = ElementTree.parse(tmp_path / "out/report.xml").getroot()
+    (suite,) = root
+    assert (root.tag, suite.tag) == ("testsuites", "testsuite")
+    assert float(suite.get("time")) > 0
     assert "ValueError: </failure> & \\x00\\x1b[2J" in suite.find("testcase[@name='returns']/failure").text
     assert int(suite.get("tests")) == len(suite)
     assert int(suite.get("failures")) == len(suite.findall("*/failure"))

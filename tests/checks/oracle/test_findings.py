@@ -12,7 +12,7 @@ from iterfilter_checks.assessment.recorded import recorded_filter
 from iterfilter_checks.files.cases import Case
 from iterfilter_checks.oracle.replay import replay
 from iterfilter_checks.oracle.reporting.export import report_json
-from iterfilter_checks.oracle.reporting.report import Status
+from iterfilter_checks.oracle.reporting.results import Status
 from tests.planted.base import Filter, candidate, variant
 from tests.planted.correct import CORRECT
 from tests.planted.faults import FAULTS as PLANTED
@@ -44,7 +44,7 @@ def on_fault(name, calls=500, **options):
     [
         ("plain-mean", "theorem", "equals the plain mean"),
         ("plain-mean", "theorem", "the error grows without limit"),
-        ("threshold-times-2", "theorem", "times the bound; if your threshold is larger by design, declare it"),
+        ("threshold-times-2", "theorem", "if by design, declare threshold_factor=2"),
         ("scores-not-centred", "theorem", "only when shifted"),
         ("strides-ignored", "theorem", "only when X is not C-contiguous"),
         ("absolute-tolerance", "theorem", "absolute tolerance"),
@@ -165,9 +165,11 @@ def test_the_same_seed_gives_the_same_report():
 
 
 @pytest.mark.parametrize("own_generator", [False, True])
-def test_a_randomised_candidate_gets_fresh_seeds_and_a_failure_rate(own_generator):
+def test_a_randomised_candidate_gets_fresh_seeds_and_a_failure_rate(own_generator, tmp_path):
     def flaky(X, eta, sigma):
-        unlucky = (np.random.default_rng() if own_generator else np.random).random() < 0.5
+        with open(tmp_path / "calls", "ab") as calls:  # a seed that neither the oracle nor a restart resets
+            calls.write(b".")
+            unlucky = (np.random.default_rng(calls.tell()) if own_generator else np.random).random() < 0.5
         return X.mean(axis=0) if unlucky else robust_mean(X, eta, sigma).mean
 
     finding = check(flaky, Claim(**SMALL, max_magnitude=1e9), calls=600, only=["theorem"]).findings[0]
@@ -215,7 +217,7 @@ def test_the_pasted_test_and_the_saved_case_fail_until_the_fault_is_fixed(name, 
 
     def paste(tested):
         namespace = {"candidate": tested, function.__name__: tested}
-        exec("\n".join(line for line in finding.test.splitlines() if not line.startswith("from ")), namespace)
+        exec("\n".join(line for line in finding.test.splitlines() if not line.startswith("from tests")), namespace)
         namespace[f"test_{id.replace('-', '_')}"]()
 
     def fixed(X, eta=None, sigma=None):

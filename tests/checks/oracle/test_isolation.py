@@ -7,15 +7,22 @@ import sys
 import threading
 import time
 
+import gmpy2
 import numpy as np
 import pytest
 
 from iterfilter import robust_mean
 from iterfilter_checks import Claim, Outcome, check
 from iterfilter_checks.oracle.candidates.call import CandidateError
+from iterfilter_checks.oracle.trials import caller
 
 QUICK = {"claim": Claim(max_n=40, max_d=4), "calls": 150}
 UNPICKLABLE = threading.Lock()
+
+
+@pytest.fixture(autouse=True)
+def short_warm_up(monkeypatch):
+    monkeypatch.setattr(caller, "WARM_UP_SECONDS", 1.5)
 
 
 def misbehaving(act):
@@ -70,6 +77,37 @@ def test_misbehaviour_is_named_and_the_run_goes_on(act, id, words):
     assert report.checks["theorem"].counts[Outcome.HOLDS] > 20
     assert report.exit_status == 1
     assert report.calls <= 60
+
+
+def test_a_hang_shows_its_line_and_hides_no_other_fault():
+    def two_faults(X, eta, sigma):
+        while X.shape[1] == 1 and abs(X).max() > 1e6 * sigma:
+            pass
+        return X.mean(axis=0) if len(X) > 30 else robust_mean(X, eta, sigma).mean
+
+    report = check(two_faults, Claim(max_n=40, max_d=4, max_magnitude=1e30), calls=200, time_limit=0.25)
+    assert {finding.id for finding in report.findings} == {"time-limit", "theorem"}
+    assert "in two_faults: " in str(report)
+
+
+@pytest.mark.parametrize("first_use", [lambda X: True, lambda X: X.shape[1] == 3], ids=["at once", "later"])
+def test_a_warm_up_is_no_hang(first_use):
+    compiled = []
+
+    def compiles(X, eta, sigma):
+        if first_use(X) and not compiled:
+            time.sleep(0.8)
+            compiled.append(True)
+        return robust_mean(X, eta, sigma).mean
+
+    report = check(compiles, time_limit=0.1, **QUICK)
+    assert report.ok, report
+    assert report.checks["time-limit"].counts[Outcome.UNDECIDED] == 0
+
+
+def test_the_callers_settings_raise_no_alarm():
+    with np.errstate(all="raise"), gmpy2.context(precision=24):
+        assert check(robust_mean, Claim(kind="filter", max_n=40, max_d=4), calls=100).ok
 
 
 def test_chatter_is_ignored_and_named(capfd):

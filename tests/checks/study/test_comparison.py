@@ -8,9 +8,10 @@ import pytest
 
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.cli import compare, main
+from iterfilter_checks.files.figures import write_figure
 from iterfilter_checks.study.comparison import contest
 from iterfilter_checks.study.comparison.estimators import geometric_median, pruned_mean
-from iterfilter_checks.study.comparison.figure import draw, rendered
+from iterfilter_checks.study.comparison.figure import draw
 from tests.benchmarks import practical
 
 
@@ -62,8 +63,10 @@ def test_the_curves_are_the_results_and_differ_without_colour(results):
     assert len({line.get_marker() for line in curves.values()}) == 5
 
 
-def test_the_picture_is_reproducible(results):
-    assert rendered(draw(results), "svg") == rendered(draw(results), "svg")
+def test_the_picture_is_reproducible(results, tmp_path):
+    for name in ("one.svg", "two.svg"):
+        write_figure(tmp_path / name, draw(results), overwrite=False)
+    assert (tmp_path / "one.svg").read_bytes() == (tmp_path / "two.svg").read_bytes()
 
 
 def test_the_command_writes_either_format(results, tmp_path, monkeypatch, capsys):

@@ -12,7 +12,7 @@ from iterfilter_checks.oracle.candidates.call import Call, CandidateError, Reply
 from iterfilter_checks.oracle.candidates.candidate import Candidate, ended
 from iterfilter_checks.oracle.candidates.child import Chatter, Child, Died
 from iterfilter_checks.oracle.candidates.loading import Parameters, split
-from iterfilter_checks.oracle.candidates.places import place_in, stack_in
+from iterfilter_checks.oracle.candidates.places import place_in, place_of_hang, stack_in
 from iterfilter_checks.oracle.candidates.worker import Raised, Returned, Task
 from iterfilter_checks.text.printable import printable
 
@@ -86,7 +86,7 @@ def _ask(child: Child, request: object, seconds: float) -> Returned:
     child.send(wire.packed(request))
     outcome: Returned | Raised | wire.Hang = child.receive(seconds + _GRACE_SECONDS)
     if isinstance(outcome, wire.Hang):
-        raise Failed(Reply(failed="time-limit", place=place_in(stack_in(outcome.dump))))
+        raise Failed(Reply(failed="time-limit", place=place_of_hang(stack_in(outcome.dump))))
     if isinstance(outcome, Raised):
         raise Failed(_reply_to(outcome))
     return outcome

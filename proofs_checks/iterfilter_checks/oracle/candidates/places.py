@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 import iterfilter
 
 _MOST_FRAMES = 3
@@ -46,6 +48,16 @@ def place_in(stack: Iterable[Frame]) -> tuple[Frame, ...]:
     foreign = [frame for frame in stack if not frame.file.startswith(_OUR_PACKAGE) and not is_standard(frame.file)]
     own = [frame for frame in foreign if not is_installed(frame.file)]
     return tuple(map(_with_source, (own or foreign)[-_MOST_FRAMES:]))
+
+
+def place_of_hang(stack: list[Frame]) -> tuple[Frame, ...]:
+    """The user's file may be a mere adapter, so the last line in the package that it calls is shown too."""
+    place = place_in(stack)
+    below = stack[stack.index(place[-1]._replace(source="")) + 1 :] if place else []
+    package = below and is_installed(below[0].file) and os.path.dirname(below[0].file)
+    if not package or package.startswith((_REFERENCE[:-1], os.path.dirname(np.__file__))):
+        return place
+    return (*place[1 - _MOST_FRAMES :], _with_source([frame for frame in below if frame.file.startswith(package)][-1]))
 
 
 def stack_in(dump: str) -> list[Frame]:

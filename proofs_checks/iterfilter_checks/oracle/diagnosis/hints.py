@@ -1,20 +1,36 @@
-"""Guesses at the cause of a failure, each from an observation or an experiment on the smallest failing case."""
+"""What points to the cause of a failure. Each hint is a plain observation, or was borne out on several inputs."""
 
 import math
 from collections.abc import Iterator
+from decimal import ROUND_CEILING, Context
 
 import numpy as np
+from gmpy2 import mpq
 
+from iterfilter import bounds
 from iterfilter_checks.adversaries import variants
-from iterfilter_checks.oracle.diagnosis.shrink import Prober
-from iterfilter_checks.oracle.trials.tally import Failures
+from iterfilter_checks.adversaries.domain import Regime
+from iterfilter_checks.adversaries.recipe import Recipe
+from iterfilter_checks.model.claim import Sigma
+from iterfilter_checks.oracle.diagnosis.causes import Cause
+from iterfilter_checks.oracle.diagnosis.cures import cure_of, cured
+from iterfilter_checks.oracle.diagnosis.prober import Prober
+from iterfilter_checks.oracle.trials import catalogue
+from iterfilter_checks.oracle.trials.tally import Traits
 
-_HIGH_DIMENSION, _MANY_POINTS = 12, 300
-_MOST = 0.7  # shrinking leads to η = 0 and to equal points anyway, so those hints go by all the failures
+CALLS = 45
+_TELLING = 9  # failures that one would expect among the cases that passed, were the size no cause
 
 
-def hints(prober: Prober, failures: Failures) -> list[str]:
-    return [*_about_the_output(prober), *_about_the_input(prober, failures), *_about_the_size(prober, failures)]
+def hints(prober: Prober, cause: Cause, passed: list[Traits]) -> list[str]:
+    about_the_input = list(_about_the_input(prober, cause))
+    about_the_size = [] if prober.best.regime else _about_the_size(prober, cause, passed)
+    found = [*_about_the_output(prober), *about_the_input, *about_the_size]
+    return found + list(_about_the_constant(prober, cause, explained=bool(about_the_input)))
+
+
+def rounded_up(x: float, digits: int = 3) -> str:
+    return f"{float(Context(prec=digits, rounding=ROUND_CEILING).create_decimal(repr(x))):.{digits + 3}g}"
 
 
 @np.errstate(all="ignore")
@@ -22,88 +38,133 @@ def _about_the_output(prober: Prober) -> Iterator[str]:
     instance, output = prober.best.instance, prober.best.reply.output
     if output is None or output.mean is None:
         return
-    if prober.check in ("theorem", "breakdown"):
+    if prober.check in catalogue.ON_THE_MEAN:
         error = abs(output.mean - instance.true_mean).max()
         for name, guess in (
             ("the plain mean: nothing was filtered", (instance.X / instance.n).sum(axis=0)),
             ("the coordinate-wise median", np.median(instance.X, axis=0)),
         ):
             if abs(output.mean - guess).max() <= 1e-5 * error:
-                yield f"equals {name}"
+                yield f"here it equals {name}"
                 break
-        if error <= 1e-6 * abs(instance.true_mean).max() or (
-            error <= 1e-4 and (output.mean.round(6) == output.mean).all()
+        few_digits = (output.mean.round(6) == output.mean).all() or (
+            output.mean.astype(np.float32) == output.mean
+        ).all()
+        if (
+            few_digits
+            and error <= max(1e-6 * abs(instance.true_mean).max(), 1e-6)
+            and instance.sigma < 1e-3 + error * 1e9
         ):
             yield "only the later digits are wrong: look for lost precision, as in float32 or in printing with %f or %g"
-    if prober.check == "progress":
-        yield "the top score must get a weight of exactly 0: w·(1 − τ/τ_max) ensures that, but w − w·τ/τ_max does not"
-    if prober.check == "weight-box":
-        w = output.steps[0].weights if output.steps else output.weights
-        if w is not None and w.max() * instance.n > 1.001:
-            scale = "sum to 1" if math.isclose(w.sum(), 1, rel_tol=1e-4) else f"reach {w.max():.3g}"
-            yield f"the weights {scale}, so they are on another scale: they must start at 1/n and never be renormalised"
+    lemma = catalogue.LEMMAS.get(prober.check)
+    if lemma and lemma.hint and (hint := lemma.hint(instance, output)):
+        yield hint
 
 
-def _about_the_input(prober: Prober, failures: Failures) -> Iterator[str]:
+def _about_the_input(prober: Prober, cause: Cause) -> Iterator[str]:
     trial, instance = prober.best, prober.best.instance
-
-    def cured_by(changes: variants.Changes) -> bool:
-        other = prober.variant(changes)
-        return other is not None and not prober.run(other, trial.seed).verdicts.violations
-
-    if trial.regime == "overflow":
-        yield "only at extreme magnitudes: rescale before squaring, or declare max_magnitude"
-    elif trial.regime == "eta-rounding":
+    if trial.regime is Regime.OVERFLOW:
+        least = min(traits.magnitude for traits in [Traits.of(instance), *cause.traits])
+        safe = prober.examiner.domain.ordinary_magnitude
+        yield f"only at extreme magnitudes ({least:.2g}): rescale before squaring, or declare max_magnitude={safe:g}"
+    elif trial.regime is Regime.ETA_ROUNDING:
         yield f"eta * n is {instance.eta * instance.n!r} here, which int() rounds down to {instance.f - 1}; use round()"
-    elif instance.layout != "C" and cured_by({"layout": "C"}):
-        layout = "in Fortran order" if instance.layout == "F" else "strided"
-        yield f"only when X is not C-contiguous: here it is {layout}"
-    elif abs(variants.centre(instance)).max() > instance.sigma and cured_by(variants.centred(instance)):
-        yield "only when shifted: it passes once the data is moved to the origin"
-    elif not 0.5 < instance.sigma < 2 and cured_by(variants.in_units_of(instance, instance.sigma)):
-        yield "it passes once scaled to σ = 1: look for an absolute tolerance, or σ confused with σ²"
-    elif instance.n > 1 and cured_by(variants.with_rows(instance, np.arange(instance.n)[::-1])):
-        yield "the order of the rows matters: it passes once they are reversed"
-    elif failures.with_eta_zero > _MOST * failures.count:
-        yield "with η = 0 the answer must be the plain mean; if that is outside your claim, declare min_eta"
-    elif failures.with_no_spread > _MOST * failures.count > 2:
-        yield "mostly where the clean points are all equal, so the covariance can be zero"
-
-
-def _about_the_size(prober: Prober, failures: Failures) -> Iterator[str]:
-    instance = prober.best.instance
-    n, d = min(instance.n, failures.least_n), min(instance.d, failures.least_d)
-    if d >= _HIGH_DIMENSION:
-        yield f"only in high dimension: no failure was seen below d = {d}"
-    elif n >= _MANY_POINTS:
-        yield f"only on many points, or after many steps: no failure was seen below n = {n}"
-
-    if prober.check == "breakdown":
-        yield _breakdown(prober, failures)
-    elif prober.check == "theorem" and failures.worst_ratio and d < _HIGH_DIMENSION:
-        yield (
-            f"at worst {failures.worst_ratio:.3g} times the bound; if your threshold is larger by design, declare it "
-            "(threshold, threshold_factor or bound_factor)"
-        )
-    elif prober.check == "stopping-rule":
-        yield "it stops early; if your threshold is larger by design, declare it (threshold or threshold_factor)"
+    elif trial.regime is Regime.NON_FINITE:
+        yield "it passes with far, finite values in their place: drop such rows first, and count them against f"
     elif prober.check == "time-limit":
-        yield "if it is only slow, raise the time limit, or declare max_n and max_d"
+        return
+    elif not any(example.instance.f for example in cause.examples) and prober.check in catalogue.ON_THE_MEAN:
+        yield "with η = 0 the answer must be the plain mean; if that is outside your claim, declare min_eta=1e-9"
+    elif cause.cure and cured(prober, trial, cause.cure):
+        yield cause.cure.hint
+    elif cure := cure_of(prober, trial):
+        others = [example for example in cause.examples if example is not trial]
+        if prober.rate is not None or any(cured(prober, example, cure) for example in others[:4]):
+            yield cure.hint
 
 
-def _breakdown(prober: Prober, failures: Failures) -> str:
-    """Whether the error follows the outliers out, or the data away from the origin."""
+def _about_the_size(prober: Prober, cause: Cause, passed: list[Traits]) -> Iterator[str]:
+    """A size is named only if many cases passed below it that were like the failures in the other size."""
+    failed = [Traits.of(prober.best.instance), *cause.traits]
+    least = {side: min(getattr(traits, side) for traits in failed) for side in ("n", "d")}
+    large = [traits for traits in passed if traits.n >= least["n"] and traits.d >= least["d"]]
+    rate = len(cause.traits) / (len(cause.traits) + len(large))
+    for side, other, what, usual in ("d", "n", "in high dimension", 8), ("n", "d", "on many points", 100):
+        below = [t for t in passed if getattr(t, side) < least[side] and getattr(t, other) >= least[other]]
+        if least[side] > usual and rate * len(below) >= _TELLING:
+            limit = max(k * 10**e for e in range(8) for k in (1, 2, 5) if k * 10**e < least[side])
+            yield (
+                f"only {what}: no failure was seen below {side} = {least[side]:,}, where {len(below):,} like cases "
+                f"passed; if that is outside your claim, declare max_{side}={limit}"
+            )
+
+
+def _about_the_constant(prober: Prober, cause: Cause, explained: bool) -> Iterator[str]:
+    claim = prober.examiner.claim
+    if prober.check == "time-limit":
+        rows = prober.examiner.caller.fewest_rows_late - 1
+        limits = f"max_n={rows}, up to which every call was in time" if 8 <= rows < math.inf else "max_n and max_d"
+        yield f"if it is only slow, or slow to start, raise the time limit, or declare {limits}"
+    elif prober.check == "breakdown":
+        yield from _breakdown(prober)
+    elif prober.check in ("theorem", "stopping-rule") and not explained:
+        if claim.sigma is not Sigma.UNKNOWN and not claim.in_own_terms and (declaration := _threshold(prober)):
+            yield f"it takes no step until the variance is higher than claimed; if by design, declare {declaration}"
+        elif 1 < cause.worst_ratio < math.inf:
+            factor = rounded_up(cause.worst_ratio * claim.bound_factor * 1.05, 2)
+            yield (
+                f"at worst {cause.worst_ratio:.3g} times the bound in this run, so no bound_factor below that holds: "
+                f"try {factor}, or let `iterfilter measure` find a claim"
+            )
+
+
+def _breakdown(prober: Prober) -> Iterator[str]:
+    """Whether the error follows the outliers out, twice over."""
     trial, instance = prober.best, prober.best.instance
-    middle, here = variants.centre(instance), trial.violation("theorem")
-    with np.errstate(all="ignore"):
-        farther = np.where(instance.is_bad[:, np.newaxis], middle + 1000 * (instance.X - middle), instance.X)
-    for what, changes in (
-        ("the outliers", {"X": farther}),
-        ("all the data", variants.mapped(instance, lambda x: x + 999 * middle)),
-    ):
-        other = prober.variant(changes)
-        there = other and prober.run(other, trial.seed).violation("theorem")
-        if here and there and (there.lhs or 0) > 100 * (here.lhs or math.inf):
-            return f"the error grows without limit: moving {what} 1000 times farther multiplies it alike"
-    reached = f" (up to {failures.worst_ratio:.3g} times)" if failures.worst_ratio else ""
-    return f"the error is far beyond the bound{reached}, which no reasonable threshold explains"
+    middle, errors = variants.centre(instance), [trial.violation("theorem")]
+    for factor in (1e3, 1e6):
+        with np.errstate(all="ignore"):
+            farther = np.where(instance.is_bad[:, np.newaxis], middle + factor * (instance.X - middle), instance.X)
+        other = prober.variant({"X": farther})
+        there = other and prober.run(other, trial.seed)
+        errors.append(there.violation("theorem") if there else None)
+    sizes = [(verdict and verdict.lhs) or math.nan for verdict in errors]
+    if sizes[2] > 100 * sizes[1] > 1e4 * sizes[0]:
+        yield "the error grows without limit: moving the outliers 1000 times farther multiplies it alike"
+
+
+def _threshold(prober: Prober) -> str:
+    """The option that states where the candidate stops, if bisections at two η agree on one."""
+    domain = prober.examiner.domain
+    found = []
+    for eta in (min(0.05, domain.max_eta), min(0.25, domain.max_eta)):
+        d = domain.claim.min_d
+        size = domain.size_near(domain.span("n", (40, 40), d)[0], max(eta, domain.claim.min_eta), d)
+        if size is None or not size[1] or (level := _level_of_first_step(prober, size[0], d, size[1])) is None:
+            return ""
+        share = mpq(size[1], size[0])
+        threshold = level * float(domain.claim.threshold_at(share))
+        found.append({"threshold_factor": threshold / float(bounds.critical_threshold(share)), "threshold": threshold})
+    for option, value in found[0].items():
+        if math.isclose(value, found[1][option], rel_tol=0.01):
+            return f"{option}={rounded_up(min(value, found[1][option]))}"
+    return ""
+
+
+def _level_of_first_step(prober: Prober, n: int, d: int, f: int) -> float | None:
+    """The greatest variance, as a multiple of the claimed C, at which a cluster was seen to be left in."""
+
+    def left_in(level: float) -> bool:
+        domain = prober.examiner.domain
+        instance = Recipe(n, d, f, "tail", level=level, scale=min(1, domain.sigma_range(False)[1])).build(domain)
+        trial = prober.run(instance, prober.best.seed) if domain.admits(instance) else None
+        mean = trial and trial.reply.output and trial.reply.output.mean
+        return isinstance(mean, np.ndarray) and np.allclose(mean, instance.X.mean(axis=0), 1e-4, 1e-4)
+
+    low, high = 1.02, 1e4
+    if not left_in(low) or left_in(high):
+        return None
+    for _ in range(14):
+        middle = math.sqrt(low * high)
+        low, high = (middle, high) if left_in(middle) else (low, middle)
+    return low if prober.calls > 0 else None

@@ -1,141 +1,90 @@
-"""A failing case as a test that can be pasted, and that needs only NumPy."""
+"""A failing case as a test to paste. One about the mean needs only NumPy; one about a lemma calls `check_run`."""
 
 import keyword
-import os
+import math
 import textwrap
+from dataclasses import replace
 from decimal import ROUND_CEILING, Context
 from pathlib import Path
 
-import numpy as np
-
+from iterfilter.arithmetic import Array
 from iterfilter_checks.checking.verdict import Verdict
-from iterfilter_checks.model.claim import Kind, Sigma
-from iterfilter_checks.model.instance import Instance
+from iterfilter_checks.files.cases import CASE_DIRECTORY, Case
+from iterfilter_checks.model.claim import Dtype, Kind
 from iterfilter_checks.numerics.interval import float_above, to_float
 from iterfilter_checks.oracle.candidates.candidate import Command, Target
 from iterfilter_checks.oracle.candidates.loading import import_root, split
 from iterfilter_checks.oracle.candidates.protocol import PROTOCOL_VERSION
+from iterfilter_checks.oracle.trials import catalogue
 from iterfilter_checks.oracle.trials.examiner import Examiner, Trial
 
-_LAYOUTS = {"C": "", "F": "X = np.asfortranarray(X)", "strided": "X = X.repeat(2, 0).repeat(2, 1)[::2, ::2]"}
-_COVARIANCE = "np.atleast_2d(np.cov(X[w > 0].T, aweights=w[w > 0], bias=True))"
-_TOP_VARIANCE = f"np.linalg.eigvalsh({_COVARIANCE})[-1]"
-_SCORES = "tau = ((X - np.average(X, 0, w)) @ v) ** 2 * (w > 0)"
-
-# What each check asserts, after the call. `slack` is the allowance for rounding.
-_ON_THE_RESULT = {
-    "returns": "assert out is not None",
-    "time-limit": "signal.alarm(0)",
-    "shape": "assert [*map(np.shape, arrays)] == [(d,)] + [(n,)] * (weights is not None) + [(d,), (n,)] * len(steps)\n"
-    "assert all(np.isreal(a).all() for a in arrays) and all(np.any(v) for v, _ in steps)",
-    "finite": "assert all(np.isfinite(np.ma.asarray(a, float).filled(np.nan)).all() for a in arrays)",
-    "input-unchanged": "assert np.array_equal(X, before)",
-    "theorem": "assert np.hypot.reduce(np.append(np.asarray(mean) - {true_mean}, 0)) <= {limit}",
-    "weighted-mean": "assert np.hypot.reduce(np.append(np.asarray(mean) - np.average(X, 0, w), 0)) <= {slack}",
-    "stopping-rule": f"assert {_TOP_VARIANCE} ** 0.5 <= {{limit}}",
-    "iteration-bound": "assert len(steps) <= {right}",
-    "final-weights": "assert any(abs(w - other).max() <= {slack} for other in iterates[{eligible}:])",
-}
-_ON_EACH_ITERATE = {
-    "weight-box": "assert w.min() >= 0 and (w <= earlier * (1 + {eps})).all()",
-    "inv": "assert (1 / n - w)[~bad].sum() <= (1 / n - w)[bad].sum() + {slack}",
-    "mass": "assert 1 - w.sum() <= {limit}",
-}
-_ON_EACH_STEP = {
-    "progress": "assert np.count_nonzero(after) < np.count_nonzero(w)",
-    "safety": f"{_SCORES}\nif (w * tau)[~bad].sum() < (w * tau)[bad].sum():\n"
-    "    assert (w - after)[~bad].sum() < (w - after)[bad].sum() + {slack}",
-    "update-rule": f"{_SCORES}\nassert (abs(after - (1 - tau / tau.max()) * w) <= {{slack}} * w).all()",
-    "loop-condition": f"assert {_TOP_VARIANCE} ** 0.5 >= {{left}} - {{slack}}",
-    "score-identity": f"assert v @ {_COVARIANCE} @ v / (v @ v) >= {{share}} * {_TOP_VARIANCE}",
-}
-_PARTS = """\
-def part(whole, name):
-    value = whole.get(name) if isinstance(whole, dict) else getattr(whole, name, None)
-    return None if callable(value) else value
-mean, weights, steps = part(out, "mean"), part(out, "weights"), part(out, "steps")
-steps = [(part(s, "direction"), part(s, "weights")) for s in steps] if np.iterable(steps) else []"""
+_MOST_LITERAL = 3_000  # entries; a test on more reads them from the saved case
+_LAYOUTS = {"C": "{}", "F": "np.asfortranarray({})", "strided": "{}.repeat(2, 0).repeat(2, 1)[::2, ::2]"}
+_PART = "(out.get({0!r}) if isinstance(out, dict) else getattr(out, {0!r}, None))"
 _ASK = """
-def ask(request):
-    done = subprocess.run({!r}, input=json.dumps(request) + "\\n", stdout=subprocess.PIPE, text=True)
+def ask(*requests):
+    lines = "".join(json.dumps(request | {{"id": k}}) + "\\n" for k, request in enumerate(requests))
+    lines = re.sub(r"(-?Infinity|NaN)", r'"\\1"', lines)
+    done = subprocess.run({!r}, input=lines, stdout=subprocess.PIPE, text=True, timeout={})
     answers = [json.loads(line[line.index("{{"):]) for line in done.stdout.splitlines() if '"id"' in line]
-    return next((answer for answer in answers if "mean" in answer), None)"""
-_ITERATES = "iterates = [np.full(n, 1 / n)] + [np.asarray(w, dtype=float) for _, w in steps]"
-_RETURNED = "w = iterates[-1] if weights is None else np.asarray(weights, dtype=float)"
+    return next((answer for answer in answers if answer["id"] == len(requests) - 1 and "mean" in answer), None)"""
 
 
-def rows_text(instance: Instance, dtype: str, between_rows: str = ", ") -> str:
-    """X as nested lists, with the fewest digits that read back as the same values of this dtype."""
-    return "[" + between_rows.join(f"[{', '.join(map(str, row))}]" for row in instance.X.astype(dtype)) + "]"
+def rows_text(rows: Array, dtype: str, between_rows: str = ", ") -> str:
+    """Nested lists, with the fewest digits that read back as the same values of this dtype."""
+    return "[" + between_rows.join(f"[{', '.join(map(str, row))}]" for row in rows.astype(dtype)) + "]"
 
 
-def reproduction(examiner: Examiner, trial: Trial, verdict: Verdict, randomised: bool) -> str:
-    instance, dtype = trial.instance, examiner.claim.dtype
+def reproduction(examiner: Examiner, trial: Trial, verdict: Verdict, case: Case) -> str:
     check = "theorem" if verdict.id == "breakdown" else verdict.id
-    verdict = trial.violation(check) or verdict
-    arguments = examiner.arguments(instance, trial.seed)
-    header, call = _header_and_call(examiner, arguments)
-    rows = rows_text(instance, dtype, ",\n    " if instance.X.size > 12 else ", ")
-    body = [f"X = np.array({rows}{', dtype=np.float32' * (dtype == 'float32')})", _LAYOUTS[instance.layout]]
-    if randomised:
-        header.insert(0, "import random")
-        body.append(f"random.seed({trial.seed})\nnp.random.seed({trial.seed})  # and any other generator that you use")
+    script = _Script(examiner, case)
+    body = [f"X = {script.rows(case, 'case')}"]
+    call = script.call(reseeded=trial.evidence is not None)
+    if check == "time-limit" and not isinstance(examiner.candidate.target, Command):
+        script.imports.add("import threading")
+        body += [f"call = threading.Thread(target=lambda: {call}, daemon=True)", "call.start()"]
+        body += [f"call.join({math.ceil(examiner.caller.seconds)})", "assert not call.is_alive()"]
+        return script.text(check, body)
+    run = ["before = X.copy()"] * (check == "input-unchanged")
+    if case.randomised or trial.evidence:
+        script.imports.add("import random")
+        seed = "seed" if trial.evidence else case.seed
+        run += [f"random.seed({seed})", f"np.random.seed({seed})  # and any other generator that you use"]
+    run.append(f"out = {call}")
+    holds = _what_holds(check, trial, trial.violation(check) or verdict, script)
+    if trial.evidence is None:
+        return script.text(check, [*body, *run, f"assert {holds}"])
+    # Midway between the rate that was claimed and the one that was seen.
+    runs = 4 * trial.evidence.runs
+    most = int(runs * (examiner.claim.failure_probability + trial.evidence.failures / trial.evidence.runs) / 2)
+    loop = textwrap.indent("\n".join([*run, f"failures += not ({holds})"]), "    ")
+    return script.text(
+        check, [*body, "failures = 0", f"for seed in range({runs}):", loop, f"assert failures <= {most}"]
+    )
+
+
+def _what_holds(check: str, trial: Trial, verdict: Verdict, script: "_Script") -> str:
+    instance, reply, claim = trial.instance, trial.reply, script.examiner.claim
+    mean = _PART.format("mean") if reply.wrapped else "out"
+    if check in ("returns", "time-limit"):
+        return "out is not None"
     if check == "input-unchanged":
-        body.append("before = X.copy()")
-    if check == "time-limit":
-        header.insert(0, "import signal")
-        body.append("def out_of_time(*_):\n    raise TimeoutError\nsignal.signal(signal.SIGALRM, out_of_time)")
-        body.append(f"signal.alarm({int(np.ceil(examiner.time_limits.seconds))})")
-    body += [f"out = {call}", *_assertion(check, trial, verdict, examiner)]
-    code = "\n".join(filter(None, body))
-    return "\n".join([*header, "", f"def test_{check.replace('-', '_')}():", textwrap.indent(code, "    "), ""])
-
-
-def _assertion(check: str, trial: Trial, verdict: Verdict, examiner: Examiner) -> list[str]:
-    instance = trial.instance
-    values: dict[str, object] = {"true_mean": instance.true_mean.tolist()}
-    values["eps"] = 2 * float(np.finfo(examiner.claim.dtype).eps)
-    values["eligible"] = 0 if examiner.claim.sigma is Sigma.UNKNOWN else -1
-    if verdict.comparisons:
-        comparison = verdict.comparisons[0]
-        left, right = comparison.sides
-        values |= {
-            "left": to_float(left),
-            "right": float_above(right),
-            "slack": f"{1.1 * to_float(comparison.allowed):.2g}",
-        }
-        values["limit"] = _short(float_above(right + comparison.allowed), to_float(left))
-        if check == "score-identity":
-            values["share"] = (1 - examiner.claim.eigen_tolerance) * (1 - to_float(comparison.allowed / left))
-
-    if check in ("returns", "time-limit", "input-unchanged"):
-        return [_ON_THE_RESULT[check]]
-    if check == "shape" and not trial.reply.failed:
-        promised = str(Kind(examiner.claim.kind or Kind.ESTIMATOR).owes)
-        return [_PARTS, f"assert part(out, {promised!r}) is not None"]
-    if not trial.reply.wrapped:
-        plain = {
-            "shape": f"assert np.shape(out) == ({instance.d},) and np.isreal(out).all()",
-            "finite": "assert np.isfinite(np.ma.asarray(out, float).filled(np.nan)).all()",
-        }
-        return [plain.get(check) or _ON_THE_RESULT[check].format(**values).replace("(mean)", "(out)")]
-    lines = [_PARTS, "n, d = X.shape"]
-    if check in ("shape", "finite"):
-        lines.append("arrays = [mean] + [weights] * (weights is not None) + [a for step in steps for a in step]")
-    elif check != "theorem":
-        lines += [f"bad = np.isin(range(n), {instance.bad.tolist()})", _ITERATES, _RETURNED]
-    if check in _ON_EACH_ITERATE:
-        loop = "for earlier, w in [*zip(iterates, iterates[1:]), (iterates[0], w)]:"
-        if examiner.claim.sigma is Sigma.UNKNOWN and verdict.step:  # later iterates promise nothing
-            loop = f"for earlier, w in zip(iterates, iterates[1:{verdict.step + 1}]):"
-        return [*lines, loop, textwrap.indent(_ON_EACH_ITERATE[check].format(**values), "    ")]
-    if check in _ON_EACH_STEP:
-        loop = "for w, (v, _), after in zip(iterates, steps, iterates[1:]):\n    v = np.asarray(v, dtype=float)"
-        return [*lines, loop, textwrap.indent(_ON_EACH_STEP[check].format(**values), "    ")]
-    return [
-        *lines,
-        _ON_THE_RESULT.get(check, "# This lemma holds for any weights. Please report the case.").format(**values),
-    ]
+        return "np.array_equal(X, before, equal_nan=True)"
+    if check == "shape" and not reply.failed:
+        return f"{_PART.format(str(Kind(claim.kind or Kind.ESTIMATOR).owes))} is not None"
+    if check == "shape" and reply.output is None:
+        return f"np.shape({mean}) == ({instance.d},) and np.isreal({mean}).all()"
+    if check == "finite" and reply.output is None:
+        return f"np.isfinite(np.ma.asarray({mean}, float).filled(np.nan)).all()"
+    if check == "theorem":
+        error, bound = verdict.comparisons[0].sides
+        limit = _short(float_above(bound + verdict.comparisons[0].allowed), to_float(error))
+        return f"np.hypot.reduce(np.append(np.asarray({mean}) - {script.true_mean()}, 0)) <= {limit}"
+    script.imports.add("from iterfilter_checks import Claim, Instance, check_run")
+    labels = f"bad={script.part('bad')}, removed={script.part('removed')}, f={instance.f}, sigma={instance.sigma!r}"
+    only = f", only=[{check!r}]" * (check in catalogue.LEMMAS)
+    portable = replace(claim, kappa=None, spread=None)
+    return f"not check_run(Instance(X, {labels}), out, {portable}{only}).violations"
 
 
 def _short(limit: float, got: float) -> float:
@@ -144,16 +93,72 @@ def _short(limit: float, got: float) -> float:
     return next((short for short in rounded if short < (limit + got) / 2), limit)
 
 
-def _header_and_call(examiner: Examiner, arguments: dict[str, object]) -> tuple[list[str], str]:
-    target = examiner.candidate.target
-    if isinstance(target, Command):
-        request = {"version": PROTOCOL_VERSION, "id": 1} | arguments
-        header = ["import json", "import subprocess", "import numpy as np", _ASK.format(target.argv)]
-        return header, f'ask({request!r} | {{"X": X.tolist()}})'
-    positional = examiner.candidate.parameters.positional
-    given = ", ".join(["X", *(repr(x) if name in positional else f"{name}={x!r}" for name, x in arguments.items())])
-    imports, name = _import_of(target)
-    return ["import numpy as np", *imports], f"{name}({given})"
+class _Script:
+    """The text of the data and of the calls, and the imports that they need."""
+
+    def __init__(self, examiner: Examiner, case: Case) -> None:
+        self.examiner, self.case = examiner, case
+        self.literal = sum(each.instance.X.size for each in (case, *case.earlier)) <= _MOST_LITERAL
+        self.imports = {"import numpy as np"} | (set() if self.literal else {"import json"})
+        self.header: list[str] = []
+
+    def rows(self, case: Case, stored: str) -> str:
+        instance, dtype = case.instance, self.examiner.claim.dtype
+        rows = (
+            rows_text(instance.X, dtype, ",\n    " if instance.X.size > 12 else ", ")
+            if self.literal
+            else f'{stored}["X"]'
+        )
+        if self.literal and instance.non_finite:
+            self.imports.add("from numpy import inf, nan")
+        typed = ", dtype=np.float32" if dtype is Dtype.FLOAT32 else "" if self.literal else ", dtype=float"
+        return _LAYOUTS[instance.layout].format(f"np.array({rows}{typed})")
+
+    def part(self, name: str) -> str:
+        value = getattr(self.case.instance, name)
+        return "None" if value is None else repr(value.tolist()) if self.literal else f'case["{name}"]'
+
+    def true_mean(self) -> str:
+        if self.literal or self.case.instance.d < 20:
+            return repr(self.case.instance.true_mean.tolist())
+        removed = "" if self.case.instance.removed is None else ', case["removed"]'
+        return f'np.vstack([np.delete(X, case["bad"], 0){removed}]).mean(0, dtype=float)'
+
+    def call(self, reseeded: bool) -> str:
+        """The expression for the answer, which makes the earlier calls first."""
+        candidate = self.examiner.candidate
+        data = [self.rows(case, f'case["earlier"][{k}]') for k, case in enumerate(self.case.earlier)] + ["X"]
+        arguments = [
+            self.examiner.caller.arguments(each.instance, each.seed) for each in (*self.case.earlier, self.case)
+        ]
+        shown = [
+            {name: "seed" if reseeded and name == "seed" else repr(x) for name, x in given.items()}
+            for given in arguments
+        ]
+        if isinstance(candidate.target, Command):
+            self.imports |= {"import json", "import re", "import subprocess"}
+            self.header.append(_ASK.format(candidate.target.argv, math.ceil(30 + self.examiner.caller.seconds)))
+            fields = ("".join(f", {name!r}: {x}" for name, x in given.items()) for given in shown)
+            requests = (
+                f"{{'version': {PROTOCOL_VERSION}, 'X': {X}.tolist(){rest}}}"
+                for X, rest in zip(data, fields, strict=True)
+            )
+            return f"ask({', '.join(requests)})"
+        self.header, name = _import_of(candidate.target)
+        positional = candidate.parameters.positional
+        calls = [
+            f"{name}({', '.join([X, *(x if key in positional else f'{key}={x}' for key, x in given.items())])})"
+            for X, given in zip(data, shown, strict=True)
+        ]
+        return calls[0] if len(calls) == 1 else "[\n    " + ",\n    ".join(calls) + ",\n][-1]"
+
+    def text(self, check: str, body: list[str]) -> str:
+        if not self.literal:
+            path = f"{CASE_DIRECTORY}/{self.case.name}.json"
+            body = [f"with open({path!r}) as file:  # the saved case\n    case = json.load(file)", *body]
+        imports = sorted(self.imports, key=lambda line: (line.startswith("from"), "numpy" in line, line))
+        code = textwrap.indent("\n".join(body), "    ")
+        return "\n".join([*imports, *self.header, "", f"def test_{check.replace('-', '_')}():", code, ""])
 
 
 def _import_of(target: Target) -> tuple[list[str], str]:
@@ -165,7 +170,8 @@ def _import_of(target: Target) -> tuple[list[str], str]:
         first = name.partition(".")[0]
         if not all(map(_is_name, module.split("."))):
             return ["import runpy", f"{first} = runpy.run_path({where!r})[{first!r}]"], name
-        path = [] if root == Path.cwd() else ["import sys", f"sys.path.insert(0, {os.path.relpath(root)!r})"]
+        folder = root.relative_to(Path.cwd()) if root.is_relative_to(Path.cwd()) else root
+        path = [] if root == Path.cwd() else ["import sys", f"sys.path.insert(0, {folder.as_posix()!r})"]
         return [*path, f"from {module} import {first}"], name
     module, name = getattr(target, "__module__", None) or "__main__", getattr(target, "__qualname__", "")
     if not _is_name(name):

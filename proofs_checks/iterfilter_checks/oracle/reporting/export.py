@@ -7,19 +7,20 @@ from xml.etree import ElementTree
 from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.oracle.diagnosis.findings import Finding
 from iterfilter_checks.oracle.reporting.render import case_counts, finding_text
-from iterfilter_checks.oracle.reporting.report import Report, Status
+from iterfilter_checks.oracle.reporting.results import Results, Status
+from iterfilter_checks.oracle.trials.chance import DOUBT
 from iterfilter_checks.text.printable import printable
 
 _JUNIT_TAGS = {Status.VIOLATED: "failure", Status.UNJUDGED: "error", Status.KNOWN: "skipped", Status.NOT_RUN: "skipped"}
 
 
-def report_json(report: Report) -> dict[str, Any]:
+def report_json(report: Results) -> dict[str, Any]:
     return {
         "format": "iterfilter-report",
         "version": 1,
         "ok": report.ok,
         "candidate": report.candidate,
-        "claim": report.claim.declared(),
+        "claim": {name: "a function" if callable(x) else x for name, x in report.claim.declared().items()},
         "depth": report.depth,
         "seed": report.seed,
         "cases": report.cases,
@@ -36,6 +37,8 @@ def report_json(report: Report) -> dict[str, Any]:
         ],
         "findings": [_finding_json(finding) for finding in report.findings],
         "notes": report.notes,
+        "reached": [{"n": n, "d": d} for n, d in report.reached],
+        "empty": report.empty if report.exit_status == 2 else "",
     }
 
 
@@ -61,6 +64,9 @@ def _finding_json(finding: Finding) -> dict[str, Any]:
         "also": finding.also,
         "hints": finding.hints,
         "failure_rate": finding.failure_rate,
+        "evidence": finding.evidence
+        and {"failures": finding.evidence.failures, "runs": finding.evidence.runs, "doubt": DOUBT},
+        "place": [*map(vars, finding.place)],
         "case": finding.case.to_json(),
         "path": finding.path and str(finding.path),
         "test": finding.test,
@@ -71,15 +77,34 @@ def _finite(x: float | None) -> float | None:
     return x if x is not None and math.isfinite(x) else None
 
 
-def report_junit(report: Report) -> bytes:
-    suite = ElementTree.Element("testsuite", name="iterfilter", tests=str(len(report.checks)))
-    for check in report.checks.values():
-        case = ElementTree.SubElement(suite, "testcase", classname=printable(report.candidate), name=check.id)
-        if tag := _JUNIT_TAGS.get(check.status):
-            detail = ElementTree.SubElement(
-                case, tag, message=printable(f"{check.status}: {check.reason or case_counts(check)}")
-            )
-            detail.text = printable("\n\n".join(finding_text(finding) for finding in report.findings_on(check.id)))
-    for attribute, tag in ("failures", "failure"), ("errors", "error"), ("skipped", "skipped"):
-        suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
-    return bytes(ElementTree.tostring(suite, encoding="utf-8", xml_declaration=True))
+def report_junit(report: Results) -> bytes:
+    rows = [
+        (check.id, _JUNIT_TAGS.get(check.status), f"{check.status}: {check.reason or case_counts(check)}", details)
+        for check in report.checks.values()
+        for details in ["\n\n".join(map(finding_text, report.findings_on(check.id)))]
+    ]
+    empty = [("conclusive", "error", report.empty, "")] if report.empty and report.exit_status == 2 else []
+    return _junit(report.candidate, rows + empty, report.seconds)
+
+
+def error_junit(candidate: str, message: str) -> bytes:
+    """For a run that did not finish, so that no earlier green file is left to speak for it."""
+    return _junit(candidate, [("conclusive", "error", message, "")], 0)
+
+
+def _junit(candidate: str, rows: list[tuple[str, str | None, str, str]], seconds: float) -> bytes:
+    """A row is a test's name, the tag of its trouble if it has any, a message and details. One run served them all."""
+    tags = [tag for _, tag, _, _ in rows]
+    counts = {"failures": tags.count("failure"), "errors": tags.count("error"), "skipped": tags.count("skipped")}
+    totals = {"name": "iterfilter", "tests": str(len(rows)), "time": f"{seconds:.3f}"} | {
+        k: str(v) for k, v in counts.items()
+    }
+    root = ElementTree.Element("testsuites", totals)
+    suite = ElementTree.SubElement(root, "testsuite", totals)
+    for name, tag, message, details in rows:
+        case = ElementTree.SubElement(
+            suite, "testcase", classname=printable(candidate), name=name, time=f"{seconds / len(rows):.3f}"
+        )
+        if tag:
+            ElementTree.SubElement(case, tag, message=printable(message)).text = printable(details)
+    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))

@@ -1,80 +1,11 @@
-"""The oracle's result, as data."""
+"""What `check` returns."""
 
-from collections import Counter
-from dataclasses import dataclass
-from enum import StrEnum
-from os import PathLike
-
-from iterfilter_checks.checking.comparison import Outcome
-from iterfilter_checks.model.claim import Claim
-from iterfilter_checks.model.output import Depth
-from iterfilter_checks.oracle.diagnosis.findings import Finding
+from iterfilter_checks.oracle.reporting.render import report_html, report_text
+from iterfilter_checks.oracle.reporting.results import Results
 
 
-class Status(StrEnum):
-    HOLDS = "holds"
-    VIOLATED = "VIOLATED"
-    KNOWN = "known failure"
-    UNJUDGED = "NOT JUDGED"
-    NOT_RUN = "not run"
+class Report(Results):
+    """Results that show themselves, in a terminal, a failed assertion or a notebook."""
 
-
-@dataclass(frozen=True)
-class CheckResult:
-    """`counts` are of cases. `nearest` is the greatest ratio of the left side to the bound."""
-
-    id: str
-    status: Status
-    counts: Counter[Outcome]
-    nearest: float | None = None
-    reason: str = ""  # why it was not run or not judged, or is known to fail
-
-    @property
-    def decided(self) -> int:
-        return sum(k for outcome, k in self.counts.items() if outcome.passed or outcome is Outcome.VIOLATED)
-
-
-@dataclass(frozen=True)
-class Report:
-    """`calls` is how often the candidate ran: the `cases`, and then shrinking and diagnosis."""
-
-    candidate: str
-    claim: Claim
-    depth: Depth
-    seed: int
-    cases: int
-    calls: int
-    checks: dict[str, CheckResult]
-    findings: list[Finding]
-    notes: list[str]
-
-    @property
-    def ok(self) -> bool:
-        """Nothing was violated, bar known failures, and every selected check decided at least one case."""
-        return self.exit_status == 0
-
-    @property
-    def exit_status(self) -> int:
-        statuses = {check.status for check in self.checks.values()}
-        if Status.VIOLATED in statuses:
-            return 1
-        return 2 if Status.UNJUDGED in statuses or Status.HOLDS not in statuses else 0
-
-    def findings_on(self, id: str) -> list[Finding]:
-        return [finding for finding in self.findings if id in (finding.id, *finding.also)]
-
-    def save_cases(self, directory: str | PathLike[str]) -> None:
-        for finding in self.findings:
-            finding.save(directory)
-
-    def __str__(self) -> str:
-        from iterfilter_checks.oracle.reporting.render import report_text
-
-        return report_text(self)
-
-    __repr__ = __str__
-
-    def _repr_html_(self) -> str:
-        from iterfilter_checks.oracle.reporting.render import report_html
-
-        return report_html(self)
+    __str__ = __repr__ = report_text
+    _repr_html_ = report_html

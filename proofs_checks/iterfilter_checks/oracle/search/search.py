@@ -1,101 +1,175 @@
-"""Which instance comes next: a fixed share for each play, and variations on those that came nearest a bound."""
+"""Which instance comes next: cover the factors on small data, climb to large data, then follow the best leads."""
 
 import dataclasses
-import itertools
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable
 from random import Random
-from typing import Any
 
 from iterfilter.errors import InvalidParameter
-from iterfilter_checks.adversaries.domain import InputDomain
-from iterfilter_checks.adversaries.plays import PLAYS, Play
+from iterfilter_checks.adversaries import constructions
+from iterfilter_checks.adversaries.factors import Design, draw_recipe
 from iterfilter_checks.adversaries.recipe import Recipe
+from iterfilter_checks.adversaries.shapes import LADDERS, SMALL, Family, Rung
 from iterfilter_checks.model.instance import Instance
-from iterfilter_checks.oracle.trials.examiner import Trial
+from iterfilter_checks.oracle.search.blind_spot import attack_blind_spot
+from iterfilter_checks.oracle.search.climb import Climb
+from iterfilter_checks.oracle.search.relatives import relative
+from iterfilter_checks.oracle.search.rounds import play_rounds
+from iterfilter_checks.oracle.search.steering import Steering
+from iterfilter_checks.oracle.trials.caller import USUAL, Wait
+from iterfilter_checks.oracle.trials.examiner import Examiner, Trial
 
-_STEERED_EVERY = 3
-_STEER_TOWARD = ("theorem", "stopping-rule", "inv")
-_LARGEST_STEERED = 6_000  # n · d
-_TRIES = 6
-_LARGE_ETA = 0.15
+DEFAULT_CALLS = 2_000
+_TRIES = 8
+_RELATED_EVERY = 9  # cases
+
+
+class Enough(Exception):
+    """Ends a search."""
 
 
 class Search:
-    """Draws from a plain seeded generator: under Hypothesis, what a seed gives depends on the modules imported."""
+    """It draws from plain seeded generators: under Hypothesis, what a seed gives depends on the modules imported.
 
-    def __init__(self, domain: InputDomain, seed: int, takes_eta: bool) -> None:
-        self.domain, self.rng = domain, Random(seed)
-        self._plays = [play for play in PLAYS.values() if takes_eta or not play.awkward_eta]
-        self._champions: dict[tuple[object, ...], tuple[float, Play, Recipe]] = {}
-        self._latest: tuple[Play, Recipe] | None = None
+    Each trial goes to `on_trial`, which ends the search by raising Enough. Each family of shapes has its own
+    generator, so what a slow candidate misses of one changes nothing in the others.
+    """
 
-    def instances(self) -> Iterator[Instance]:
-        """Without end. Call `learn` with the trial of each before asking for the next."""
-        for count, play in enumerate(self._schedule(), 1):
-            if instance := self._admitted(play, None):
-                yield instance
-            if self._champions and count % (_STEERED_EVERY - 1) == 0:
-                champions = list(self._champions.values())
-                ((_, its_play, champion),) = self.rng.choices(
-                    champions, [min(ratio, 1) + 0.01 for ratio, *_ in champions]
-                )
-                if instance := self._admitted(its_play, champion):
-                    yield instance
-            if self._latest is None and count > 100:
-                break
+    def __init__(self, examiner: Examiner, seed: object, on_trial: Callable[[Trial], object]) -> None:
+        self.examiner, self.domain, self.seed, self._on_trial = examiner, examiner.domain, seed, on_trial
+        self.steering = Steering(self.domain, seed)
+        self.left_out: list[tuple[int, ...]] = []  # the first shape of each ladder that was not affordable
+        self._designs = {family: Design((seed, str(family)), family is Family.SMALL) for family in Family}
+        self._seeds = Random(f"{seed} seeds")
+        self._slow: list[tuple[int, int]] = []
+        self._tried: Counter[tuple[str, str]] = Counter()
+        self._stalled: Counter[tuple[str, str]] = Counter()
+
+    def run(self, calls: int) -> None:
+        """Spread over about so many calls, and then without end."""
+        share = calls / DEFAULT_CALLS
+        for rung in SMALL:  # smallest first, so that a fault is first met on a small input
+            self.explore(rung, math.ceil(share * rung.cases / 2))
+        for _ in range(math.ceil(share * 100)):
+            self.follow_up()
+        for d in (2, 3, 8, 40)[: int(8 * share)]:
+            attack_blind_spot(self.ask, self.domain, 200, d, self._seeds)
+        play_rounds(self.ask, self.domain, int(share * 88), self._seeds)
+        for rung in SMALL:
+            self.explore(rung, math.ceil(share * rung.cases / 2))
+        for recipe in constructions.baited(self.domain, self._seeds, int(4 * share)):
+            self.attempt(SMALL[-1], recipe)
+        for ladder in LADDERS:
+            self._climb(ladder, share)
+        idle = 0
+        while idle < 200:
+            followed = self.follow_up()
+            idle = 0 if self.explore(self._seeds.choice(SMALL), 1) or followed else idle + 1
         raise InvalidParameter(
-            f"no instance can be judged within {self.domain.claim}. η = f/n must be possible for some n in range, "
-            "a threshold must be at least 2/(1 − 2η), and in float32 n can be a few thousand at most."
+            f"no instance can be judged within {self.domain.claim}. η = f/n must be possible for some n in range, a "
+            "threshold must be at least 2/(1 − 2η), a formula must have a value, and in float32 n can be a few "
+            "thousand at most."
         )
 
-    def learn(self, trial: Trial) -> None:
-        instance = trial.instance
-        if self._latest is None or instance.X.size > _LARGEST_STEERED or trial.regime:
-            return
-        # One for each play, or the attack that always comes near the bound would crowd out all others.
-        niche = self._latest[0], instance.eta > _LARGE_ETA
-        for verdict in trial.verdicts:
-            if verdict.id in _STEER_TOWARD and (ratio := verdict.ratio):
-                key = verdict.id, *niche
-                if key not in self._champions or ratio > self._champions[key][0]:
-                    self._champions[key] = ratio, *self._latest
+    def ask(self, instance: Instance, wait: Wait = USUAL) -> Trial | None:
+        """None if the instance is outside the claim, or as large as one that was too slow."""
+        if not (self._affords(instance.n, instance.d) and self.domain.admits(instance)):
+            return None
+        trial = self.examiner.examine(instance, self._seeds.randrange(2**31), wait)
+        self._on_trial(trial)
+        return trial
 
-    def _schedule(self) -> Iterator[Play]:
-        """Each play at even intervals. The small ones begin, so that a fault is first met on a small input."""
-        turns = [((k + 0.3 * (play.share < 15)) / play.share, play) for play in self._plays for k in range(play.share)]
-        ordered = [play for _, play in sorted(turns, key=lambda turn: turn[0])]
-        for play in itertools.cycle(ordered):
-            if not self._plays:
-                return
-            if play in self._plays:
-                yield play
+    def attempt(self, rung: Rung, recipe: Recipe | None, wait: Wait = USUAL) -> Trial | None:
+        if recipe is None or not self._affords(recipe.n, recipe.d):
+            return None
+        trial = self.ask(recipe.build(self.domain), wait)
+        self.steering.note(rung, recipe, trial)
+        return trial
 
-    def _admitted(self, play: Play, parent: Recipe | None) -> Instance | None:
-        for _ in range(_TRIES):
-            recipe = play.draw(self.rng, self.domain)
-            if recipe is None:
-                if parent is None:
-                    self._plays.remove(play)
-                return None
-            if parent is not None:
-                recipe = self._varied(parent, recipe)
+    def explore(self, rung: Rung, count: int, most_steps: int = 10**9) -> int:
+        """Draw so many cases from the factors. Returns how many could be put."""
+        design, done = self._designs[rung.family], 0
+        recipe = None
+        for _ in range(_TRIES * count):
+            if done >= count:
+                break
+            # What a candidate keeps from one call is most often used on the next of the same shape.
+            again = recipe is not None and design.rng.random() < (0.5 if rung.costly else 0.15)
+            shapes = (
+                dataclasses.replace(rung, n=(recipe.n, recipe.n), d=(recipe.d, recipe.d)) if again and recipe else rung
+            )
+            recipe = draw_recipe(design, shapes, self.domain)
+            if recipe is None or not self._affords(recipe.n, recipe.d) or self._is_hazardous(design):
+                continue
+            recipe = dataclasses.replace(recipe, most_steps=min(recipe.most_steps, most_steps))
             instance = recipe.build(self.domain)
-            if self.domain.admits(instance):
-                self._latest = play, recipe
-                return instance
-        return None
+            if not design.rng.randrange(_RELATED_EVERY) and (other := relative(instance, self.domain, design.rng)):
+                done += self.ask(other) is not None
+            if trial := self.ask(instance):
+                done += 1
+                self.steering.note(rung, recipe, trial)
+                self._note_cost(rung, design, trial)
+        return done
 
-    def _varied(self, parent: Recipe, stranger: Recipe) -> Recipe:
-        """The parent with its numbers nudged, and perhaps one trait of a stranger."""
-        rng = self.rng
-        step = rng.choice([0.02, 0.1, 0.5])
-        traits = rng.choice(
-            [(), (), (), ("n", "d", "f"), ("originals",), ("attack",), ("removal",), ("seed", "heading")]
-        )
-        changes: dict[str, Any] = {
-            "level": parent.level * math.exp(rng.gauss(step / 2, step)),
-            "attack_knob": min(max(parent.attack_knob + rng.gauss(0, step / 3), 0), 1),
-            "originals_knob": min(max(parent.originals_knob + rng.gauss(0, step / 3), 0), 1),
-        }
-        return dataclasses.replace(parent, **changes, **{trait: getattr(stranger, trait) for trait in traits})
+    def follow_up(self, rung: Rung | None = None) -> bool:
+        """Vary one of the best leads, from this rung or from any cheap one."""
+        for _ in range(_TRIES):
+            if (lead := self.steering.choose(rung)) is None:
+                break
+            recipe, instance = self.steering.vary(lead)
+            if instance is not None and (trial := self.ask(instance)):
+                self.steering.note(lead.rung, recipe, trial, lead)
+                return True
+        return False
+
+    def _climb(self, ladder: tuple[Rung, ...], share: float) -> None:
+        climb = Climb(self.domain, self.examiner.caller.seconds, share)
+        for height, rung in enumerate(climb.rungs(ladder)):
+            probe = constructions.probe(rung, self.domain, self._seeds)
+            if probe is None:
+                continue
+            wait = climb.wait_for(probe)
+            trial = wait and self.attempt(rung, probe, wait)
+            if trial is None or trial.verdict("returns") is None:
+                if wait is None or trial or not self._affords(probe.n, probe.d):
+                    self.left_out.append((probe.n, probe.d))
+                    return
+                continue
+            count = climb.cases(rung, probe, trial.reply.seconds)
+            self.explore(rung, count, most_steps=4 if climb.dear else 10**9)
+            for construct in (
+                (constructions.eclipse, constructions.marathon) if count > 1 or (rung.steps and not climb.dear) else ()
+            ):
+                recipe = construct(rung, self.domain, self._seeds)
+                if recipe and (wait := climb.wait_for_steps(recipe.most_steps)):
+                    self.attempt(rung, recipe, wait)
+            if height % 2 and count >= 5 and rung.entries < 2_000_000:
+                attack_blind_spot(self.ask, self.domain, probe.n, max(probe.d, 2), self._seeds)
+            if rung.costly:
+                for _ in range(count // 2):
+                    self.follow_up(rung)
+                self.steering.forget(rung)
+
+    def _affords(self, n: int, d: int) -> bool:
+        """Not if it is about as large as a shape that timed out, or as three that were slow."""
+
+        def dwarfs(shape: tuple[int, ...]) -> bool:
+            rows, columns = shape
+            return (4 * n >= 3 * rows or rows <= 64 < columns) and (4 * d >= 3 * columns or columns <= min(16, rows))
+
+        return not any(map(dwarfs, self.examiner.caller.too_large)) and sum(map(dwarfs, self._slow)) < 3
+
+    def _note_cost(self, rung: Rung, design: Design, trial: Trial) -> None:
+        self._tried.update(design.picked.items())
+        if not self.examiner.candidate.running:
+            self._stalled.update(design.picked.items())
+        instance, caller = trial.instance, self.examiner.caller
+        slow = rung.family is Family.SMALL and trial.reply.seconds > max(caller.seconds / 4, 20 * caller.quickest)
+        if slow and not self.domain.claims_size(instance):
+            self._slow.append((instance.n, instance.d))
+            self.left_out += [(instance.n, instance.d)] * (len(self._slow) == 3)
+
+    def _is_hazardous(self, design: Design) -> bool:
+        """Levels that mostly hang or crash are passed over, so that the run goes on to find other faults."""
+        return any(self._stalled[level] >= max(3, 0.35 * self._tried[level]) for level in design.picked.items())

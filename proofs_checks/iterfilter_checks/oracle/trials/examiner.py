@@ -1,47 +1,62 @@
 """Put one instance to a candidate, and judge what comes back."""
 
+import copy
 import dataclasses
 import math
-import time
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
+from random import Random
 from typing import Any
 
-from gmpy2 import mpq
-
-from iterfilter_checks.adversaries import variants
-from iterfilter_checks.adversaries.domain import InputDomain
+from iterfilter_checks.adversaries.domain import InputDomain, Regime
+from iterfilter_checks.adversaries.truth import Truth, worst_truth
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.checking.judging import judge
 from iterfilter_checks.checking.run import Run
 from iterfilter_checks.checking.verdict import Verdict, Verdicts
+from iterfilter_checks.files.cases import Case
 from iterfilter_checks.model.claim import Claim, Kind, Sigma
 from iterfilter_checks.model.instance import Instance
-from iterfilter_checks.numerics.interval import float_above
-from iterfilter_checks.oracle.candidates.call import Call, CandidateError, Reply
+from iterfilter_checks.model.output import Output
+from iterfilter_checks.oracle.candidates.call import CandidateError, Reply
 from iterfilter_checks.oracle.candidates.candidate import Candidate, Command, Target
 from iterfilter_checks.oracle.candidates.command import CommandCandidate
 from iterfilter_checks.oracle.candidates.function import PythonCandidate
 from iterfilter_checks.oracle.trials import catalogue
-from iterfilter_checks.oracle.trials.time_limits import RETRY_FACTOR, TimeLimits
+from iterfilter_checks.oracle.trials.caller import USUAL, Caller, Wait
+from iterfilter_checks.oracle.trials.chance import Evidence, weigh
 
 CLEAR_EXCESS = 1.15  # a counterexample that barely fails convinces nobody
-_NEVER_TOO_LARGE = 2_000  # n · d
-_MARGIN = 3  # on the time that one more doubling of n and d is expected to take
 
 
 @dataclass(frozen=True)
 class Trial:
-    """`regime` is the id that answers for this instance's failures, if it is not an ordinary instance."""
+    """`worst` is the ground truth under which the mean comes nearest its bound; on a violation, `instance` has it.
+
+    `earlier` are the calls that came before a violation in the same process, and `evidence` is what fresh seeds
+    showed under a claimed failure probability.
+    """
 
     instance: Instance
     seed: int
     reply: Reply
     verdicts: Verdicts
-    regime: str | None
+    regime: Regime | None
+    worst: Truth | None = None
+    earlier: tuple[Case, ...] = ()
+    evidence: Evidence | None = None
+
+    @property
+    def cause(self) -> str:
+        """Tells failures of one check apart: an exception's type, and where it was raised."""
+        place = self.reply.place[-1:] if self.reply.failed == "returns" else ()
+        return " ".join([self.reply.cause, *map(str, place)])
 
     def charged_to(self, verdict: Verdict) -> str:
-        return verdict.id if verdict.id == "time-limit" else self.regime or verdict.id
+        return verdict.id if verdict.id == "time-limit" else str(self.regime or verdict.id)
+
+    def verdict(self, id: str) -> Verdict | None:
+        return next((verdict for verdict in self.verdicts if verdict.id == id), None)
 
     def violation(self, id: str) -> Verdict | None:
         return next((verdict for verdict in self.verdicts.violations if verdict.id == id), None)
@@ -49,106 +64,92 @@ class Trial:
     def excess(self, id: str) -> float:
         """How many times over its bound this check is; infinite where there is no such number."""
         verdict = self.violation(id)
-        return verdict.ratio if verdict and verdict.ratio and id in ("theorem", "stopping-rule") else math.inf
+        return verdict.ratio if verdict and verdict.ratio and catalogue.LEMMAS[id].graded else math.inf
 
 
 class Examiner:
-    def __init__(self, candidate: Candidate, claim: Claim, seconds: float, most_calls: float = math.inf) -> None:
+    """`claim` is the `declared` one, with what the candidate's parameters imply about σ."""
+
+    def __init__(self, candidate: Candidate, claim: Claim, time_limit: object, most_calls: float = math.inf) -> None:
         self.candidate, self.declared = candidate, claim
         self.claim = dataclasses.replace(claim, sigma=claim.sigma or _sigma_implied(candidate, claim))
-        self.domain = InputDomain(self.claim)
-        self.time_limits = TimeLimits(seconds)
-        self.calls, self.most_calls = 0, most_calls
-        self.on_time_out: Callable[[], object] = lambda: None
+        self.domain = InputDomain(self.claim, passes_eta="eta" in candidate.parameters.passed)
+        self.caller = Caller(candidate, self.domain, time_limit, most_calls)
+        self._suspects = 0
 
-    def arguments(self, instance: Instance, seed: int) -> dict[str, Any]:
-        """What the candidate is given besides X."""
-        known = self.claim.sigma is not Sigma.UNKNOWN
-        values = {
-            "eta": instance.eta,
-            "sigma": instance.sigma if known else None,
-            "variance": float_above(instance.variance) if known else None,
-            "f": instance.f,
-            "threshold": float_above(self.claim.threshold_at(mpq(instance.f, instance.n))) if known else None,
-            "seed": seed,
-        }
-        return {name: values[name] for name in self.candidate.parameters.passed}
+    def under(self, changes: Mapping[str, Any]) -> "Examiner":
+        """For another promise or narrower limits, with what has been learnt of the candidate's speed."""
+        other = copy.copy(self)
+        other.claim = dataclasses.replace(self.claim, **changes)
+        other.domain = dataclasses.replace(self.domain, claim=other.claim)
+        return other
 
-    def examine(self, instance: Instance, seed: int, seconds: float | None = None) -> Trial:
-        """A time-out is a violation if it outlasts a retry, or the `seconds` given. Otherwise it is undecided."""
-        certain = seconds is not None
-        seconds = seconds or self.time_limits.limit(instance)
-        reply = self._call(instance, seed, seconds)
-        if reply.failed == "time-limit" and not certain and not self.time_limits.hang_confirmed:
-            self.on_time_out()
-            self.candidate.stop()  # the interruption may have left it in any state
-            if self._is_merely_slow(instance, seed, seconds):
-                self.time_limits.too_large.append(instance.X.shape)
-            elif self.calls < self.most_calls:
-                seconds *= RETRY_FACTOR
-                reply = self._call(instance, seed, seconds)
-                certain = self.time_limits.hang_confirmed = reply.failed == "time-limit"
+    def examine(self, instance: Instance, seed: int, wait: Wait = USUAL) -> Trial:
+        """Under a failure probability, a wrong answer stands as a violation only if fresh seeds bear it out."""
+        trial = self.examine_once(instance, seed, wait)
+        wrong = [verdict for verdict in trial.verdicts.violations if verdict.id not in catalogue.BEHAVIOUR]
+        if not (wrong and self.claim.failure_probability):
+            return trial
+        self._suspects += 1
+        seeds = Random(seed)
 
-        regime = self.regime(instance)
-        if reply.failed == "time-limit":
-            outcome = Outcome.VIOLATED if certain else Outcome.UNDECIDED
-            verdicts = Verdicts([Verdict("time-limit", outcome, note=f"no answer within {seconds:.3g} s")])
-            return Trial(instance, seed, reply, verdicts, regime)
-        verdicts = self._judge(instance, reply)
-        if regime == "eta-rounding" and verdicts.violations and self.calls < self.most_calls:
+        def fails_again() -> bool | None:
+            reply = self.caller.ask(trial.instance, seeds.randrange(2**31)) if self.caller.calls_left else None
+            if reply is None:
+                return None
+            return any(verdict.id == wrong[0].id for verdict in self._judge(trial.instance, reply).violations)
+
+        evidence = weigh(fails_again, self.claim.failure_probability, self._suspects)
+        if not evidence.convicts:
+            outcome = Outcome.UNDECIDED if evidence.cut_short else Outcome.PREMISE_NOT_MET
+            excused = [Verdict(v.id, outcome, note=str(evidence)) if v in wrong else v for v in trial.verdicts]
+            trial = dataclasses.replace(trial, verdicts=Verdicts(excused))
+        return dataclasses.replace(trial, evidence=evidence)
+
+    def examine_once(self, instance: Instance, seed: int, wait: Wait = USUAL) -> Trial:
+        return self.trial(instance, seed, self.caller.ask(instance, seed, wait))
+
+    def trial(self, instance: Instance, seed: int, reply: Reply | None) -> Trial:
+        regime = self.domain.regime(instance)
+        if reply is None or reply.failed == "memory":
+            given_up = Verdict("time-limit", Outcome.UNDECIDED, note="the call was given up")
+            return Trial(instance, seed, Reply(), Verdicts([given_up]), regime)
+        verdicts, worst = self._judge(instance, reply), None
+        theorem = next((verdict for verdict in verdicts if verdict.id == "theorem"), None)
+        if theorem is not None and reply.output is not None and reply.output.mean is not None:
+            worst = Truth(theorem.ratio or (math.inf if theorem.outcome is Outcome.VIOLATED else 0), instance)
+            worst = worst_truth(worst, reply.output.mean, self.domain)
+            if worst.ratio > 1 and theorem.outcome is not Outcome.VIOLATED:
+                confirmed = self._judge(worst.instance, reply) if self._admits(worst, regime) else Verdicts()
+                if any(verdict.id == "theorem" for verdict in confirmed.violations):
+                    instance, verdicts = worst.instance, confirmed
+                else:
+                    worst = Truth(theorem.ratio or 0, instance)
+        earlier = tuple(self.caller.history[:-1]) if verdicts.violations else ()
+        if regime is Regime.ETA_ROUNDING and verdicts.violations and self.caller.calls_left and not reply.failed:
             # The rounding is to blame only if the next float above η cures the failure.
-            nudged = self._call(instance, seed, seconds, eta=math.nextafter(instance.eta, 1))
-            if nudged.failed != "time-limit" and self._judge(instance, nudged).violations:
+            nudged = self.caller.ask(instance, seed, eta=math.nextafter(instance.eta, 1))
+            if nudged and self._judge(instance, nudged).violations:
                 regime = None
-        return Trial(instance, seed, reply, verdicts, regime)
+        return Trial(instance, seed, reply, verdicts, regime, worst, earlier)
+
+    def _admits(self, truth: Truth, regime: Regime | None) -> bool:
+        return self.domain.admits(truth.instance) and self.domain.regime(truth.instance) is regime
 
     def _judge(self, instance: Instance, reply: Reply) -> Verdicts:
-        verdicts = self._behaviour(reply)
-        if reply.output is not None:
-            promised = Kind(self.claim.kind or Kind.ESTIMATOR).owes
-            if not reply.failed and not reply.output.depth.includes(promised):  # even on the cases it gets wrong
-                note = f"no {promised} came back, which a claim of kind {self.claim.kind} needs on every case"
+        verdicts, output = self._behaviour(reply), reply.output
+        if output is not None:
+            owed = Kind(self.claim.kind or Kind.ESTIMATOR).owes
+            if not reply.failed and not output.depth.includes(owed):  # or it could show its work only when right
+                note = f"no {owed} came back, which a claim of kind {self.claim.kind} needs on every case"
                 verdicts.append(Verdict("shape", Outcome.VIOLATED, note=note))
-            lemmas = catalogue.lemmas_for(self.claim, reply.output.depth)
-            verdicts += judge(Run(instance, reply.output, self.claim), lemmas)
+            output = Output(output.mean) if instance.non_finite else output
+            verdicts += judge(Run(instance, output, self.claim), catalogue.lemmas_for(self.claim, output.depth))
         return Verdicts(verdicts)
 
-    def _is_merely_slow(self, instance: Instance, seed: int, seconds: float) -> bool:
-        """Whether the time on parts of a large instance grows smoothly toward the limit. A hang is a cliff."""
-        before = took = math.inf
-        for share in (1 / 16, 1 / 8, 1 / 4, 1 / 2) if instance.X.size > _NEVER_TOO_LARGE else ():
-            part = variants.variant(instance, variants.thinned(instance, share), self.domain)
-            if part and self.calls < self.most_calls:
-                self.candidate.start()
-                started = time.monotonic()
-                if self._call(part, seed, seconds).failed == "time-limit":
-                    self.candidate.stop()
-                    break
-                before, took = took, time.monotonic() - started
-        return took < math.inf and _MARGIN * took * max(took / before, 1) > seconds
-
-    def regime(self, instance: Instance) -> str | None:
-        regime = self.domain.regime(instance)
-        return None if regime == "eta-rounding" and "eta" not in self.candidate.parameters.passed else regime
-
-    def _call(self, instance: Instance, seed: int, seconds: float, **changes: float) -> Reply:
-        X = instance.X.astype(self.claim.dtype, copy=False)
-        self.calls += 1
-        started = time.monotonic()
-        restarted = not self.candidate.running
-        reply = self.candidate.call(Call(X, instance.layout, self.arguments(instance, seed) | changes, seed, seconds))
-        elapsed = time.monotonic() - started
-        if reply.failed != "time-limit" and not restarted:
-            self.time_limits.note_finished(instance, elapsed)
-        elif reply.failed != "time-limit" or self.time_limits.hang_confirmed:
-            self.time_limits.lost += elapsed
-        if reply.output is not None and reply.output.mean is None:
-            return Reply(failed="shape", message="weights or steps came back, but no mean")
-        return reply
-
     def _behaviour(self, reply: Reply) -> list[Verdict]:
-        verdicts = [Verdict("time-limit", Outcome.HOLDS)]
-        for id in ("returns", "shape", "finite"):
+        verdicts: list[Verdict] = []
+        for id in ("time-limit", "returns", "shape", "finite"):
             if reply.failed == id:
                 return [*verdicts, Verdict(id, Outcome.VIOLATED, note=reply.message)]
             verdicts.append(Verdict(id, Outcome.HOLDS))
@@ -167,9 +168,10 @@ def candidate_for(target: Target) -> Candidate:
     return PythonCandidate(target)
 
 
-def _sigma_implied(candidate: Candidate, claim: Claim) -> str:
-    names = {*candidate.parameters.passed, *candidate.parameters.defaulted}
+def _sigma_implied(candidate: Candidate, claim: Claim) -> Sigma:
+    parameters = candidate.parameters
+    names = set(parameters.required if claim.kappa is not None else parameters.passed + parameters.defaulted)
     if names & {"sigma", "variance"}:
-        return "known"
+        return Sigma.KNOWN
     # A threshold without σ means something only where σ = 1.
-    return "one" if "threshold" in names or (claim.threshold, claim.threshold_factor) != (None, None) else "unknown"
+    return Sigma.ONE if claim.kappa is None and ("threshold" in names or claim.has_threshold) else Sigma.UNKNOWN

@@ -1,74 +1,94 @@
 """The running count of outcomes for each check, and the failures sorted by symptom."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from iterfilter_checks.checking.comparison import Outcome
+from iterfilter_checks.checking.verdict import overall
+from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.model.output import Depth
 from iterfilter_checks.oracle.trials import catalogue
 from iterfilter_checks.oracle.trials.examiner import CLEAR_EXCESS, Trial
 
-# A case counts under the last of these that any of its steps had.
-_PRECEDENCE = Outcome.PREMISE_NOT_MET, Outcome.HOLDS, Outcome.WITHIN_ROUNDING, Outcome.UNDECIDED, Outcome.VIOLATED
-_RANK = {outcome: rank for rank, outcome in enumerate(_PRECEDENCE)}
-_WITH_A_MARGIN = ("theorem", "inv", "mass", "safety", "score-dominance", "main-lemma", "safe-output", "stopping-rule")
+_WITH_A_MARGIN = {id for id, lemma in catalogue.LEMMAS.items() if lemma.has_margin}
+_CLEAREST, _SAMPLED = 3, 24  # the examples kept of each symptom
+_SMALL = 50_000  # n · d
 
 
 class Symptom(NamedTuple):
-    """The first thing that went wrong in a case. `charged_to` differs from `id` only outside ordinary instances."""
+    """What went wrong first in a case. `charged_to` differs from `id` only outside ordinary instances."""
 
     charged_to: str
     id: str
     cause: str
 
 
-_HANG = Symptom("time-limit", "time-limit", "")
+class Traits(NamedTuple):
+    """What a claim can set limits on."""
+
+    n: int
+    d: int
+    eta: float
+    magnitude: float
+
+    @classmethod
+    def of(cls, instance: Instance) -> "Traits":
+        return cls(instance.n, instance.d, instance.eta, max(instance.magnitude, 1 / instance.sigma))
 
 
 @dataclass
 class Failures:
-    """The cases with one symptom. `also` holds the other checks that they broke."""
+    """The cases with one symptom. `also` counts the checks that they broke."""
 
-    example: Trial
-    count: int = 0
-    folded: int = 0  # cases with another symptom of the same cause
-    also: set[str] = field(default_factory=set)
-    least_n: int = 10**18
-    least_d: int = 10**18
+    traits: list[Traits] = field(default_factory=list)
+    also: Counter[str] = field(default_factory=Counter)
     worst_ratio: float = 0
-    with_eta_zero: int = 0
-    with_no_spread: int = 0
-    suspect: Trial | None = None  # for a hang, the smallest case that ran out of a short limit
+    clearest: list[Trial] = field(default_factory=list)
+    sample: list[Trial] = field(default_factory=list)  # evenly spaced, as the clearest may all have one cause
 
     def add(self, trial: Trial) -> None:
-        self.count += 1
-        self.also.update(trial.charged_to(verdict) for verdict in trial.verdicts.violations)
-        self.least_n, self.least_d = min(self.least_n, trial.instance.n), min(self.least_d, trial.instance.d)
-        self.with_eta_zero += trial.instance.f == 0
-        clean = trial.instance.X[~trial.instance.is_bad]
-        self.with_no_spread += bool((clean == clean[0]).all())
-        if theorem := trial.violation("theorem"):
-            self.worst_ratio = max(self.worst_ratio, theorem.ratio or 0)
-        self.example = min(self.example, trial, key=_obscurity)
+        self.traits.append(Traits.of(trial.instance))
+        self.also.update({trial.charged_to(verdict) for verdict in trial.verdicts.violations})
+        if trial.violation("theorem") and trial.worst:
+            self.worst_ratio = max(self.worst_ratio, trial.worst.ratio)
+        first, *others = sorted([*self.clearest, trial], key=obscurity)
+        self.clearest = [first, *[other for other in others if other.instance.X.size < _SMALL][: _CLEAREST - 1]]
+        if trial.instance.X.size < _SMALL:
+            self.sample = [*self.sample[:: 1 + (len(self.sample) > 2 * _SAMPLED)], trial]
+
+    @property
+    def examples(self) -> list[Trial]:
+        others = [trial for trial in self.sample if not any(trial is clear for clear in self.clearest)]
+        return self.clearest + others
 
 
-def _obscurity(trial: Trial) -> tuple[bool, bool, int]:
-    return trial.violation("breakdown") is None, trial.excess("theorem") < CLEAR_EXCESS, trial.instance.X.size
+def obscurity(trial: Trial) -> tuple[bool, bool, bool, int]:
+    size = trial.instance.X.size
+    return size > _SMALL, trial.violation("breakdown") is None, trial.excess("theorem") < CLEAR_EXCESS, size
 
 
 class Tally:
-    """`wanted` are the checks whose violations become findings: those selected and not known to fail."""
+    """`wanted` are the checks whose violations become findings: those selected and not known to fail.
 
-    def __init__(self, wanted: Collection[str]) -> None:
-        self.wanted = wanted
-        self.cases = self.ordinary_cases = 0
+    `known` are the keys of the known failures; one such as `returns:ValueError` waives only that exception.
+    """
+
+    def __init__(self, selected: Collection[str], known: Mapping[str, str]) -> None:
+        self.wanted, self.known = {id for id in selected if id not in known}, known
+        self.cases = self.ordinary_cases = self.controls_convicted = 0
         self.depth = Depth.MEAN
         self.regimes: set[str | None] = set()
         self.counts: dict[str, Counter[Outcome]] = defaultdict(Counter)
+        self.waived: Counter[str] = Counter()
         self.nearest: dict[str, float] = {}
-        self.failures: dict[Symptom, Failures] = {}
+        self.failures: dict[Symptom, Failures] = defaultdict(Failures)
+        self.passed: list[Traits] = []
+        self.answered: set[tuple[int, int]] = set()
+        self.excused = self.unsettled = 0  # wrong answers put down to chance, and those left in doubt
 
     def record(self, trial: Trial) -> None:
         self.cases += 1
@@ -76,36 +96,57 @@ class Tally:
         self.regimes.add(trial.regime)
         if trial.reply.output is not None:
             self.depth = max(self.depth, trial.reply.output.depth, key=lambda depth: depth.rank)
-        outcomes: dict[str, Outcome] = {}
+            self.answered.add((trial.instance.n, trial.instance.d))
+            self.controls_convicted += trial.regime is None and self._convicts_the_control(trial)
+            self.passed += [] if trial.verdicts.violations else [Traits.of(trial.instance)]
+        if trial.evidence and not trial.evidence.convicts:
+            self.excused, self.unsettled = self.excused + 1, self.unsettled + trial.evidence.cut_short
+        self._count(trial)
+        for symptom in self.symptoms(trial):
+            self.failures[symptom].add(trial)
+
+    def _count(self, trial: Trial) -> None:
+        outcomes: dict[str, list[Outcome]] = defaultdict(list)
         for verdict in trial.verdicts:
             id = trial.charged_to(verdict)
             if id in catalogue.REGIMES and verdict.outcome.passed and verdict.id != "theorem":
                 continue  # merely returning does not pass a regime
-            if id not in outcomes or _RANK[verdict.outcome] > _RANK[outcomes[id]]:
-                outcomes[id] = verdict.outcome
-            if id in _WITH_A_MARGIN and (ratio := verdict.ratio) is not None and ratio > self.nearest.get(id, -1):
-                self.nearest[id] = ratio
-        for id, outcome in outcomes.items():
+            outcomes[id].append(verdict.outcome)
+            if id in _WITH_A_MARGIN and (ratio := verdict.ratio) is not None:
+                ratio = trial.worst.ratio if id == "theorem" and trial.worst else ratio
+                self.nearest[id] = max(ratio, self.nearest.get(id, 0))
+        for id, outcome in zip(outcomes, map(overall, outcomes.values()), strict=True):
             self.counts[id][outcome] += 1
-        if symptom := self.symptom(trial):
-            self.failures.setdefault(symptom, Failures(trial)).add(trial)
-        elif trial.reply.failed == "time-limit" and (hang := self.failures.get(_HANG)):
-            hang.suspect = min(hang.suspect or hang.example, trial, key=_obscurity)
+            if outcome is Outcome.VIOLATED and (waiver := self._waiver(id, trial)):
+                self.waived[waiver] += 1
 
-    def symptom(self, trial: Trial) -> Symptom | None:
-        first = next((v for v in trial.verdicts.violations if trial.charged_to(v) in self.wanted), None)
-        return None if first is None else Symptom(trial.charged_to(first), first.id, trial.reply.cause)
+    def largest_shapes(self) -> list[tuple[int, int]]:
+        """Of those answered: the one with the most rows, with the most columns, and with the most of both."""
+        keys = (lambda shape: shape), (lambda shape: shape[::-1]), sorted
+        return list(dict.fromkeys(max(self.answered, key=key) for key in keys)) if self.answered else []
 
-    def causes(self) -> dict[Symptom, Failures]:
-        """One entry for each apparent cause: a symptom that also follows from a commoner one is folded into that."""
-        causes: dict[Symptom, Failures] = {}
-        by_priority = sorted(self.failures.items(), key=lambda item: (item[0].charged_to != item[0].id, -item[1].count))
-        for symptom, failures in by_priority:
-            for earlier, host in causes.items():
-                if symptom.cause == earlier.cause and (symptom.id == earlier.id or symptom.id in host.also):
-                    host.folded += failures.count
-                    host.also |= failures.also
-                    break
-            else:
-                causes[symptom] = failures
-        return causes
+    def _waiver(self, id: str, trial: Trial) -> str | None:
+        return next(
+            (key for key in (id, *(f"{id}:{name}" for name in trial.reply.exception_types)) if key in self.known), None
+        )
+
+    @np.errstate(all="ignore")
+    def _convicts_the_control(self, trial: Trial) -> bool:
+        """Whether the plain mean would fail on this case, by the sharpest check on the error that is in force."""
+        verdict = trial.verdict(next((id for id in ("theorem", "breakdown") if id in self.wanted), "theorem"))
+        if verdict is None or verdict.rhs is None or not trial.instance.f:
+            return False
+        instance = trial.instance
+        error = np.full(instance.n, 1 / instance.n) @ instance.X - instance.true_mean
+        return bool(np.sqrt(error @ error) > 1.05 * max(verdict.rhs, instance.sigma / 100))
+
+    def symptoms(self, trial: Trial) -> Iterator[Symptom]:
+        """Each misbehaviour, and the first lemma that failed. A wrong mean follows from any other."""
+        violated = [
+            verdict
+            for verdict in trial.verdicts.violations
+            if trial.charged_to(verdict) in self.wanted and not self._waiver(trial.charged_to(verdict), trial)
+        ]
+        lemmas = sorted((v for v in violated if v.id in catalogue.LEMMAS), key=lambda v: v.id in catalogue.ON_THE_MEAN)
+        for verdict in [v for v in violated if v.id in catalogue.BEHAVIOUR] + lemmas[:1]:
+            yield Symptom(trial.charged_to(verdict), verdict.id, trial.cause if verdict.id == "returns" else "")

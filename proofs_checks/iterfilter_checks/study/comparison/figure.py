@@ -1,9 +1,7 @@
 """Error against dimension. Each curve has its own marker and dashes and is named at its end, so colour is optional."""
 
 from collections.abc import Mapping
-from io import BytesIO
 
-import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
@@ -54,14 +52,6 @@ def draw(results: Mapping[int, Mapping[str, Worst]]) -> Figure:
         axes.grid(color="#e4e4e4")
         axes.spines[["top", "right"]].set_visible(False)
     return figure
-
-
-def rendered(figure: Figure, kind: str) -> bytes:
-    """As "svg" or "png". The same figure gives the same bytes."""
-    buffer = BytesIO()
-    with matplotlib.rc_context({"svg.hashsalt": "iterfilter", "svg.fonttype": "none"}):
-        figure.savefig(buffer, format=kind, dpi=150, metadata={"Date": None, "Description": "iterfilter-figure 1"})
-    return buffer.getvalue()
 
 
 def _name(axes: Axes, text: str, height: float, colour: str) -> None:

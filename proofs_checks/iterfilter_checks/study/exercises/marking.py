@@ -16,7 +16,8 @@ from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle.campaign import check
 from iterfilter_checks.oracle.candidates.candidate import Target
 from iterfilter_checks.oracle.reporting.render import finding_summary
-from iterfilter_checks.oracle.reporting.report import Report, Status
+from iterfilter_checks.oracle.reporting.report import Report
+from iterfilter_checks.oracle.reporting.results import Status
 from iterfilter_checks.study.exercises import frame
 from iterfilter_checks.study.exercises.answer import Answer, Wrong
 

@@ -1,0 +1,88 @@
+"""The few cases that the factors cannot give, because the mathematics ties their sizes together."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from iterfilter_checks.adversaries.attacks import LONERS
+from iterfilter_checks.adversaries.domain import InputDomain
+from iterfilter_checks.adversaries.recipe import Aim, Recipe
+from iterfilter_checks.adversaries.shapes import Family, Rung
+from iterfilter_checks.model.claim import Inliers
+
+
+def probe(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
+    """One step on the rung's largest size, to price it. It may be the only case there, so it is as telling as can be.
+
+    With many rows, the bound can be so small that losing a handful breaks it. With many columns, an attack can be so
+    thin that no part of them shows it.
+    """
+    n, d = min(rung.n[1], max(rung.n[0], 20)) if rung.family is Family.WIDE else rung.n[1], rung.d[1]
+    traits: dict[str, Any] = {
+        "heading": "thin",
+        "place": rng.choice(["first", "last", "scattered"]),
+        "level": 1.1,
+        "shift": 1,
+        "slack": 1 + 1e-6,
+    }
+    if rung.family is not Family.TALL:
+        eta = 0.04 if n > 64 or d.bit_length() % 2 else 0.15  # on every other rung, room for an escort
+        return _recipe(domain, rng, n, d, eta, originals="tail+bulk", escort="quiet", paired=True, **traits)
+    traits |= {"level": 30, "order": rng.choice(["as drawn", "periodic"]), "originals_knob": 0.45}
+    return _recipe(domain, rng, n, d, 1 / n, originals="rare-tail", removal="central", **traits)
+
+
+def eclipse(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
+    """An attack that every shortcut passes over, because it takes a part of the data for the whole.
+
+    With many columns it is exactly uncorrelated with the rest, which has the longest rows and the first eigenvectors.
+    With many rows it is the majority of any evenly spaced sample.
+    """
+    n, d = rung.n[1], rung.d[1]
+    if rung.family is Family.TALL:
+        traits: dict[str, Any] = {"place": "sampled", "level": 10 ** rng.uniform(18, 26), "shift": 0.3}
+        return _recipe(domain, rng, n, min(d, 2), 0.3, most_steps=2, **traits) if n < 100_000 else None
+    traits = {"level": 1.1, "slack": 1 + 1e-6}
+    if (n if rung.family is Family.LONG else d).bit_length() % 2:  # the rungs take turns
+        traits |= {"originals": "tail", "escort": "ladder", "paired": True, "most_steps": 11, "attack_knob": 0.01}
+        return _recipe(domain, rng, n, d, max(0.15, min(30 / n, 0.4)), **traits)
+    traits |= {"originals": "tail+bulk", "escort": "flock", "most_steps": 3}
+    return _recipe(domain, rng, n, d, 0.4 if n < 8 * d else 0.15, **traits)
+
+
+def marathon(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
+    """Many steps, down from the farthest scale, to a lone row at each edge of the rows and columns, and a cluster.
+
+    To stop short of those rows is fatal, to overlook one is, and so is to go on after them.
+    """
+    if not rung.steps:
+        return None
+    n, d = rung.n[1], rung.d[1]
+    if rung.family is Family.SQUARE:
+        n, d = (5 * rung.steps + 60, d) if rung.steps < 100 else (5 * rung.steps // 2, rung.steps + 2)
+    elif rung.family is Family.TALL:
+        n = min(n, 5 * rung.steps // 2) if rung.steps > 1_000 else n
+        d = 1 if n > 400_000 else LONERS if rung.steps < 30 else 2
+    paired = rung.steps < 100 and n >= 5 * rung.steps + 60
+    escorts = {"escort": "ladder", "paired": paired, "most_steps": rung.steps + 1}
+    places = {"place": "scattered", "heading": "any-axis", "removal": "central", "order": "shuffled"}
+    scale = domain.sigma_range(False)[0] if rung.steps > 20 * d else min(1, domain.sigma_range(False)[1])
+    eta = min(((1 + paired) * rung.steps + LONERS) / n + 0.05 * (rung.steps > 30), 0.48)
+    return _recipe(domain, rng, n, d, eta, originals="two-point", attack="loners", scale=scale, **escorts, **places)
+
+
+def baited(domain: InputDomain, rng: Random, count: int) -> Iterator[Recipe | None]:
+    """Steps are spent on clean points, so that a run takes more than ηn of them."""
+    for _ in range(count):
+        knobs = {"originals_knob": rng.uniform(0.5, 1), "attack_knob": rng.random(), "level": rng.uniform(2, 3)}
+        traits = {"originals": "spikes", "removal": "central", "attack": "fan", "aim": Aim.THRESHOLD}
+        yield _recipe(domain, rng, 2_100, 18, 0.0075, **traits, **knobs) if domain.allows_size(2_100, 16, 18) else None
+
+
+def _recipe(domain: InputDomain, rng: Random, n: int, d: int, eta: float, **traits: Any) -> Recipe | None:
+    d = domain.span("d", (d, d))[1]
+    size = domain.size_near(domain.span("n", (n, n), d)[1], min(max(eta, domain.claim.min_eta), domain.max_eta), d)
+    if domain.claim.inliers is Inliers.GAUSSIAN:
+        traits["originals"] = "gaussian"
+    traits = {"aim": Aim.BOUND, "scale": min(1, domain.sigma_range(False)[1]), "seed": rng.getrandbits(32), **traits}
+    return size and Recipe(size[0], d, size[1], **traits)

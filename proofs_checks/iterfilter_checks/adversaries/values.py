@@ -1,0 +1,66 @@
+"""What kind of numbers the rows hold, and where zero lies among them."""
+
+from enum import StrEnum
+
+import numpy as np
+from numpy.random import Generator
+
+from iterfilter.arithmetic import Array
+
+_INTEGER_TYPES = ["int8", "int8", "uint8", "int16", "uint16", "int32"]
+_CODES = [-9999, -9999, -999, -999, -99, -1, 999, 9999, 99999]  # that data sets use for a missing value
+
+
+class Origin(StrEnum):
+    PLAIN_MEAN = "plain mean"  # the data looks centred
+    MIDWAY = "midway"  # the bad rows are clean ones with the sign flipped, and as long
+    BAD_ROW = "bad row"  # they look like padding, or like clients that sent nothing
+
+    def among(self, X: Array, is_bad: Array) -> Array:
+        if self is Origin.PLAIN_MEAN or not is_bad.any():
+            return np.asarray(np.full(len(X), 1 / len(X)) @ X)
+        bad = X[is_bad.argmax()].copy()
+        return np.asarray(bad if self is Origin.BAD_ROW else bad / 2 + (~is_bad / (~is_bad).sum()) @ X / 2)
+
+
+class Values(StrEnum):
+    REAL = "real"
+    WHOLE = "whole"
+    BYTES = "bytes"  # at the end of an integer type's range, with the bad rows wrapped around
+    CODED = "coded"  # the middle of the clean rows is a number that could be taken for a code
+    DUSTY = "dusty"  # the bad rows hold tiny numbers, whose squares underflow, where they would hold 0
+    EXTREME = "extreme"  # beyond ordinary magnitudes
+    NON_FINITE = "non-finite"
+
+    @property
+    def whole(self) -> bool:
+        return self in (Values.WHOLE, Values.BYTES, Values.CODED)
+
+    def of(self, rows: Array, is_bad: Array, rng: Generator) -> Array:
+        """`rows` are X and then the removed originals. They are changed in place."""
+        X = rows[: len(is_bad)]
+        if self.whole:
+            np.rint(rows, out=rows)
+        if self is Values.BYTES:
+            limits = np.iinfo(rng.choice(_INTEGER_TYPES))
+            rows -= X[~is_bad].max(axis=0)
+            rows += limits.max
+            X[is_bad] = (X[is_bad] - limits.min) % 2.0**limits.bits + limits.min
+        elif self is Values.CODED:
+            rows -= np.quantile(X[~is_bad], 0.5, axis=0, method="lower")
+            rows += rng.choice(_CODES)
+        elif self is Values.DUSTY:
+            X[is_bad] += 10 ** -rng.uniform(160, 323, (is_bad.sum(), 1))
+        elif self is Values.NON_FINITE and is_bad.any():
+            _poison(X, np.flatnonzero(is_bad), rng)
+        return rows
+
+
+def _poison(X: Array, bad: Array, rng: Generator) -> None:
+    """NaN or ±Inf in one bad row, in some or in all; and there in one cell or in every one."""
+    chosen = rng.permutation(bad)[: rng.choice([1, 1 + len(bad) // 2, len(bad)])]
+    values = rng.choice([[np.nan] * 2, [np.inf] * 2, [-np.inf] * 2, [np.inf, -np.inf], [np.nan, np.inf]])
+    if rng.random() < 0.5:
+        X[chosen] = rng.choice(values, (len(chosen), 1))
+    else:
+        X[chosen, rng.integers(X.shape[1], size=len(chosen))] = rng.choice(values, len(chosen))

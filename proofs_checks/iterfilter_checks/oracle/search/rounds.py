@@ -1,0 +1,43 @@
+"""A training job: many rounds of one shape, η and σ, for a candidate that learns to trust or to ban."""
+
+import math
+from collections.abc import Callable
+from random import Random
+
+import numpy as np
+
+from iterfilter.arithmetic import Array
+from iterfilter_checks.adversaries.domain import InputDomain
+from iterfilter_checks.model.claim import Inliers
+from iterfilter_checks.model.instance import Instance
+
+
+def play_rounds(ask: Callable[[Instance], object], domain: InputDomain, rounds: int, seeds: Random) -> None:
+    """Quiet rounds; then one group of rows attacks for long; then another; then more rows join."""
+    d = domain.span("d", (3, 3))[0]
+    size = domain.size_near(domain.span("n", (25, 25), d)[0], min(max(0.48, domain.claim.min_eta), domain.max_eta), d)
+    if size is None or not size[1] or size[0] * d > 20_000 or domain.claim.inliers is Inliers.GAUSSIAN:
+        return
+    (n, f), rng = size, np.random.default_rng(seeds.getrandbits(32))
+    # The clean rows move by several bounds, so that no old answer will do.
+    move = np.eye(1, d)[0] * 4 * max(domain.bound(n, f, d), 1)
+
+    def play(X: Array, is_bad: Array, f: int = f) -> None:
+        given = domain.instance(X.astype(domain.claim.dtype), is_bad, None, f, "C", "a round of a long job")
+        ask(given if domain.claim.kappa is not None else given.with_sigma(1.0))
+
+    def honest() -> Array:
+        noise = rng.standard_normal((n, d))
+        noise -= noise.mean(axis=0)
+        return noise * (0.5 * math.sqrt(n) / float(np.linalg.norm(noise, 2)))
+
+    for _ in range(3 * rounds // 4):
+        play(honest(), np.zeros(n, dtype=bool))
+    for is_bad in [np.arange(n) < f] * (rounds // 5) + [np.arange(n) >= n - f] * 2:
+        X = honest() + move
+        X[is_bad] = -X[~is_bad].sum(axis=0) / f  # the plain mean stays where it was in the quiet rounds
+        play(X, is_bad)
+    # Until the others arrive, the bad rows are the majority, and it is the clean ones that should be rejected.
+    X, is_bad, early = np.outer(np.arange(n) < f, 8 * move), np.arange(n) < f, f + f // 2
+    play(X[:early], ~is_bad[:early], early - f)
+    play(X, is_bad)
