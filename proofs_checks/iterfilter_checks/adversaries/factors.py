@@ -30,6 +30,7 @@ def _named(weights: Mapping[str, tuple[float, float]]) -> dict[str, Level]:
 
 
 _HAIR = 1e-6
+_NOVELTY = 3  # what a level's weight is multiplied by, for each pair that it would be the first to make
 
 # The plainest level of each factor comes first, as Hypothesis shrinks toward it.
 FACTORS: dict[str, dict[str, Level]] = {
@@ -151,13 +152,17 @@ FACTORS: dict[str, dict[str, Level]] = {
         "any": Level(0.7, 0.4),
     },
     "values": {
-        "real": Level(10, 10, Values.REAL),
+        "real": Level(12, 14, Values.REAL),
         "whole": Level(1.5, 1, Values.WHOLE),
         "bytes": Level(0.8, 0.3, Values.BYTES),
         "coded": Level(0.8, 0.2, Values.CODED),
-        "dusty": Level(0.8, 0.3, Values.DUSTY),
-        "extreme": Level(1.3, 0.4, Values.EXTREME),
-        "non-finite": Level(2, 1.5, Values.NON_FINITE),
+        "bits": Level(0.7, 0.3, Values.BITS),
+        "single": Level(1, 1, Values.SINGLE),
+        "unit rows": Level(0.7, 0.3, Values.UNIT_ROWS),
+        "z-scores": Level(0.7, 0.3, Values.Z_SCORES),
+        "dusty": Level(0.7, 0.2, Values.DUSTY),
+        "extreme": Level(1.7, 0.5, Values.EXTREME),
+        "non-finite": Level(2.6, 2, Values.NON_FINITE),
     },
     "order": _named({"as drawn": (1, 1), "shuffled": (1, 1), "sorted": (1, 0.7), "periodic": (0.3, 0.8)}),
     "place": _named(
@@ -212,7 +217,7 @@ class Design:
         counts = (met.sum(axis=0) + self._met.diagonal()[columns]).tolist()
         new = (met == 0).sum(axis=0).tolist() if self.thorough else [0] * len(counts)
         waits = {
-            name: (count + (len(others) + 1) * self.rng.random()) / weights[name] / 2**pairs
+            name: (count + (len(others) + 1) * self.rng.random()) / weights[name] / _NOVELTY**pairs
             for name, count, pairs in zip(FACTORS[factor], counts, new, strict=True)
             if name in weights
         }
@@ -220,6 +225,12 @@ class Design:
         others.append(_LEVELS[factor, name])
         self._met[others, others[-1]] += 1
         return name
+
+    def withdraw(self) -> None:
+        """The last case was not put, so its pairs have not met."""
+        for k, level in enumerate(self._others):
+            self._met[self._others[: k + 1], level] -= 1
+        self._others = []
 
     def share(self) -> float:
         return self.rng.random()
@@ -239,7 +250,7 @@ def draw_recipe(source: Source, rung: Rung, domain: InputDomain) -> Recipe | Non
         "extreme": domain.reach(True) > domain.reach(False),
         "eta * n short of f": domain.passes_eta,
         "dusty": claim.kappa is None,  # κ has no σ to say what is tiny
-    } | dict.fromkeys(("whole", "bytes", "coded"), not gaussian)
+    } | dict.fromkeys(("whole", "bytes", "coded", "bits", "unit rows", "z-scores"), not gaussian)
     absent = frozenset(name for name, present in unless.items() if not present)
 
     def pick(factor: str) -> tuple[str, Any]:

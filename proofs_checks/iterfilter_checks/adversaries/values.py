@@ -27,7 +27,11 @@ class Values(StrEnum):
     REAL = "real"
     WHOLE = "whole"
     BYTES = "bytes"  # at the end of an integer type's range, with the bad rows wrapped around
-    CODED = "coded"  # the middle of the clean rows is a number that could be taken for a code
+    CODED = "coded"  # the middle of the clean rows, or a cell of each bad one, could be taken for a code
+    BITS = "bits"
+    SINGLE = "single"  # what float32 can hold, as gradients are
+    UNIT_ROWS = "unit rows"  # as embeddings are
+    Z_SCORES = "z-scores"  # each column standardised after the attack
     DUSTY = "dusty"  # the bad rows hold tiny numbers, whose squares underflow, where they would hold 0
     EXTREME = "extreme"  # beyond ordinary magnitudes
     NON_FINITE = "non-finite"
@@ -46,14 +50,29 @@ class Values(StrEnum):
             rows -= X[~is_bad].max(axis=0)
             rows += limits.max
             X[is_bad] = (X[is_bad] - limits.min) % 2.0**limits.bits + limits.min
+        elif self is Values.CODED and rng.random() < 0.5:
+            X[is_bad, rng.integers(X.shape[1])] = rng.choice(_CODES)
         elif self is Values.CODED:
             rows -= np.quantile(X[~is_bad], 0.5, axis=0, method="lower")
             rows += rng.choice(_CODES)
+        elif self is Values.BITS:
+            rows[:] = rows > X[~is_bad].mean(axis=0)
+        elif self is Values.SINGLE:
+            rows[:] = rows.clip(-3e38, 3e38).astype(np.float32)
+        elif self is Values.UNIT_ROWS:
+            rows /= _or_one(np.linalg.norm(rows, axis=1, keepdims=True))
+        elif self is Values.Z_SCORES:
+            rows -= X.mean(axis=0)
+            rows /= _or_one(X.std(axis=0))
         elif self is Values.DUSTY:
             X[is_bad] += 10 ** -rng.uniform(160, 323, (is_bad.sum(), 1))
         elif self is Values.NON_FINITE and is_bad.any():
             _poison(X, np.flatnonzero(is_bad), rng)
         return rows
+
+
+def _or_one(sizes: Array) -> Array:
+    return np.where(sizes > 0, sizes, 1)
 
 
 def _poison(X: Array, bad: Array, rng: Generator) -> None:

@@ -112,9 +112,13 @@ def _constants(unit: InputDomain, grid: Grid, scale: Scale) -> dict[tuple[float,
 
 def _drifts(constants: dict[tuple[float, int], float]) -> bool:
     """Whether the constant grows toward the least η or the highest d, where the oracle goes much farther."""
-    for side, edge in ((0, min), (1, max)):
-        at_edge = edge(cell[side] for cell in constants)
-        inner = [value for cell, value in constants.items() if cell[side] != at_edge]
-        if inner and max(constants.values()) > _MOST_DRIFT * max(inner):
-            return True
-    return False
+
+    def grows(part: dict[tuple[float, int], float], side: int, edge: float) -> bool:
+        inner = [value for cell, value in part.items() if cell[side] != edge]
+        return bool(inner) and max(part.values()) > _MOST_DRIFT * max(inner)
+
+    etas, highest = {eta for eta, _ in constants}, max(d for _, d in constants)
+    rows = [{cell: value for cell, value in constants.items() if cell[0] == eta} for eta in etas]
+    # Growth with d may show only at small η, whose constants are not the greatest. One row alone could be luck.
+    by_d = grows(constants, 1, highest) or sum(grows(row, 1, highest) for row in rows) > 1
+    return by_d or grows(constants, 0, min(etas))

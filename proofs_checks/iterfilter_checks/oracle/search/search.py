@@ -110,6 +110,8 @@ class Search:
                 done += 1
                 self.steering.note(rung, recipe, trial)
                 self._note_cost(rung, design, trial)
+            else:
+                design.withdraw()
         return done
 
     def follow_up(self, rung: Rung | None = None) -> bool:
@@ -144,7 +146,7 @@ class Search:
                 recipe = construct(rung, self.domain, self._seeds)
                 if recipe and (wait := climb.wait_for_steps(recipe.most_steps)):
                     self.attempt(rung, recipe, wait)
-            if height % 2 and count >= 5 and rung.entries < 2_000_000:
+            if count >= 4 and rung.entries < (2_000_000 if height % 2 else 200_000):
                 attack_blind_spot(self.ask, self.domain, probe.n, max(probe.d, 2), self._seeds)
             if rung.costly:
                 for _ in range(count // 2):
