@@ -76,6 +76,8 @@ class Recipe:
         rows = np.concatenate([clean, bad, removed]).take(np.concatenate([order, self.n + np.arange(m)]), axis=0)
         rows = turned(rows, "any-axis" if self.attack in BY_COLUMN else self.heading, self.d, rng)
         is_bad = order >= self.n - m
+        if self.values is Values.EXTREME:  # a turn can take the largest rows out of range
+            rows = np.nan_to_num(rows)
         if isinstance(self.shift, Origin):
             rows -= self.shift.among(rows[: self.n], is_bad)
         elif self.shift:

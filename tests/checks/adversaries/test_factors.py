@@ -13,11 +13,13 @@ from hypothesis import strategies as st
 from iterfilter import robust_mean
 from iterfilter_checks import Claim, Instance, check, check_run, strategies
 from iterfilter_checks.adversaries import constructions, factors
+from iterfilter_checks.adversaries.arrangement import HEADINGS
 from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.factors import FACTORS, Design, draw_recipe
 from iterfilter_checks.adversaries.recipe import Aim, Recipe
 from iterfilter_checks.adversaries.shapes import LADDERS, SMALL
 from iterfilter_checks.adversaries.truth import Truth, worst_truth
+from iterfilter_checks.adversaries.values import Origin, Values
 from iterfilter_checks.oracle.search.search import Search
 from tests.seeded import cases
 
@@ -102,6 +104,14 @@ def test_an_attack_at_the_bound_just_convicts_the_plain_mean(originals, escort):
 def test_a_marathon_takes_its_steps(rung):
     instance = constructions.marathon(rung, InputDomain(), Random(0)).build()
     assert robust_mean(instance.X, instance.eta, instance.sigma).iterations > rung.steps
+
+
+@pytest.mark.parametrize("origin", Origin)
+@pytest.mark.parametrize("heading", HEADINGS)
+def test_the_largest_rows_stay_finite_however_they_are_turned_and_shifted(heading, origin):
+    for seed in range(20):
+        traits = {"attack": "extreme", "values": Values.EXTREME, "heading": heading, "shift": origin, "seed": seed}
+        assert np.isfinite(Recipe(3, 3, 1, attack_knob=0.1, **traits).build().X).all()
 
 
 def test_the_removed_originals_go_opposite_the_error():
