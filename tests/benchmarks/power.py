@@ -1,6 +1,10 @@
-"""The oracle's power, beside a plain Hypothesis test: `python -m tests.benchmarks.power [--seeds 10] [--jobs 2]`."""
+"""The oracle's power, beside a plain Hypothesis test.
+
+python -m tests.benchmarks.power [--seeds 0 1 2] [--parts blind planted correct] [--jobs 2] [NAME ...]
+"""
 
 import argparse
+import copy
 import functools
 import inspect
 import math
@@ -8,7 +12,9 @@ import signal
 import statistics
 import time
 import warnings
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
@@ -18,9 +24,24 @@ from hypothesis.extra.numpy import arrays
 
 from iterfilter_checks import Claim, check
 from iterfilter_checks.numerics.interval import to_float
-from iterfilter_checks.oracle.campaign import DEFAULT_CALLS
-from tests.planted.correct import CORRECT
-from tests.planted.faults import FAULTS
+from iterfilter_checks.oracle.search.search import DEFAULT_CALLS
+from tests.planted import blind, correct, faults
+
+
+class Entry(NamedTuple):
+    function: Callable
+    claim: dict
+    depth: str = "mean"
+
+
+BLIND_CLAIM = {"max_magnitude": 1e60}
+_NOT_RIGHT = "lazy-direction"  # written as correct, but along a stale direction it scores far rows' rounding
+PARTS = {
+    "blind": {name: Entry(function, BLIND_CLAIM) for name, (function, _) in blind.FAULTS.items()},
+    "planted": {name: Entry(fault.function, fault.claim, fault.depth) for name, fault in faults.FAULTS.items()},
+    "correct": {name: Entry(right.function, right.claim) for name, right in correct.CORRECT.items()}
+    | {name: Entry(function, BLIND_CLAIM) for name, function in blind.CORRECT.items() if name != _NOT_RIGHT},
+}
 
 
 @st.composite
@@ -50,6 +71,7 @@ def plain_test_fails(entry, number):
     """Whether the function raises, hangs for a second, or returns a mean beyond its bound."""
     names = inspect.signature(entry.function).parameters
     claim = Claim(**({} if {"sigma", "variance"} & set(names) else {"sigma": "unknown"}) | entry.claim)
+    function = copy.deepcopy(entry.function)  # it may keep state
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     for originals, bad in plain_cases(number):
         n, f = len(originals), len(bad)
@@ -67,7 +89,7 @@ def plain_test_fails(entry, number):
         X = np.vstack([bad, originals[f:]]).astype(claim.dtype)
         signal.alarm(1)
         try:
-            output = entry.function(X, **{name: values[name] for name in list(names)[1:]})
+            output = function(X, **{name: values[name] for name in list(names)[1:]})
             error = np.linalg.norm((output["mean"] if isinstance(output, dict) else output) - originals.mean(axis=0))
         except BaseException:
             return True
@@ -92,51 +114,54 @@ def caught(function, claim, hangs, number):
     return report.cases if any(hangs or finding.id != "time-limit" for finding in report.findings) else None
 
 
-def on_fault(number, name):
-    fault = FAULTS[name]
-    by_oracle = caught(fault.function, fault.claim, fault.witness.symptom == "hang", number)
-    by_mean = by_oracle
+def on_fault(part, number, name):
+    fault = PARTS[part][name]
+    hangs = part == "planted" and faults.FAULTS[name].witness.symptom == "hang"
+    by_mean = by_oracle = caught(fault.function, fault.claim, hangs, number)
     if fault.depth != "mean":
         by_mean = caught(mean_alone(fault.function), fault.claim | {"kind": "estimator"}, False, number)
     return by_oracle, by_mean, plain_test_fails(fault, number)
 
 
-def on_correct(number, name):
+def on_correct(part, number, name):
     started = time.perf_counter()
-    report = check(CORRECT[name].function, Claim(**CORRECT[name].claim), seed=number)
-    seconds = time.perf_counter() - started
+    report = check(PARTS[part][name].function, Claim(**PARTS[part][name].claim), seed=number)
     if not report.ok:
-        print(report)
-    return report.ok, seconds
+        print(report, flush=True)
+    return report.ok, time.perf_counter() - started
 
 
-def table(pool, job, names, seeds):
-    futures = {(name, number): pool.submit(job, number, name) for number in range(seeds) for name in names}
-    return {name: [futures[name, number].result() for number in range(seeds)] for name in names}
+def show_faults(table):
+    print(f"{'fault':44}oracle  mean alone  plain  cases until found")
+    for name, runs in table.items():
+        oracle, mean, plain = (sum(map(bool, column)) for column in zip(*runs, strict=True))
+        print(f"{name:44}{oracle:6}{mean:12}{plain:7}  {[run[0] for run in runs]}")
+    for column, label in enumerate(("the oracle", "the oracle, from the mean alone", "plain Hypothesis")):
+        found = np.array([[bool(run[column]) for run in runs] for runs in table.values()])
+        print(f"{label}: of {len(found)} faults, {found.all(1).sum()} on every seed and {found.any(1).sum()} on some")
+        print(f"  by seed: {found.sum(0).tolist()}", flush=True)
+
+
+def show_correct(table):
+    for name, runs in table.items():
+        passed, seconds = zip(*runs, strict=True)
+        print(f"{name:44}passed {sum(passed)} of {len(runs)}, in a median of {statistics.median(seconds):.1f} s")
 
 
 def main():
     parser = argparse.ArgumentParser()
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(10))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("names", nargs="*", help="only these faults and implementations")
     args = parser.parse_args()
-    faulty, right = ([name for name in known if name in (args.names or known)] for known in (FAULTS, CORRECT))
     with ProcessPoolExecutor(args.jobs, initializer=warnings.simplefilter, initargs=("ignore",)) as pool:
-        faults = table(pool, on_fault, faulty, args.seeds)
-        print(f"{'fault':40}{'depth':8}oracle  mean alone  plain  cases until found (median, most)")
-        for name, runs in faults.items():
-            oracle, mean, plain = (sum(map(bool, column)) for column in zip(*runs, strict=True))
-            cases = [run[0] or math.inf for run in runs]
-            waits = f"{statistics.median(cases):.0f}, {max(cases)}"
-            print(f"{name:40}{FAULTS[name].depth:8}{oracle:6}{mean:12}{plain:7}  {waits}", flush=True)
-        for column, label in enumerate(("the oracle", "the oracle, from the mean alone", "plain Hypothesis")):
-            found = [[bool(run[column]) for run in runs] for runs in faults.values()]
-            print(f"{label}: {sum(map(all, found))} of {len(found)} faults on every seed, ", end="")
-            print(f"{sum(map(any, found))} on some; {sum(map(sum, found))} of {len(found) * args.seeds} runs")
-        for name, runs in table(pool, on_correct, right, args.seeds).items():
-            passed, seconds = zip(*runs, strict=True)
-            print(f"{name:40}passed {sum(passed)} of {len(runs)}, in a median of {statistics.median(seconds):.1f} s")
+        for part in args.parts:
+            job, show = (on_correct, show_correct) if part == "correct" else (on_fault, show_faults)
+            names = [name for name in PARTS[part] if name in (args.names or PARTS[part])]
+            futures = {name: [pool.submit(job, part, number, name) for number in args.seeds] for name in names}
+            if futures:
+                show({name: [future.result() for future in runs] for name, runs in futures.items()})
 
 
 if __name__ == "__main__":
