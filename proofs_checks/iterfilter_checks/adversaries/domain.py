@@ -141,12 +141,23 @@ class InputDomain:
         return bool((self.claim.max_n or wide) and (self.claim.max_d or tall))
 
     def size_near(self, n: int, eta: float, d: int, awkward: bool = False) -> tuple[int, int] | None:
-        """The nearest (n, f) that the claim allows. If `awkward`, eta * n falls just short of f."""
+        """The nearest (n, f) that the claim allows. If `awkward`, eta * n falls just short of f; else it is f."""
+        return self._size_near(n, eta, d, np.less if awkward else np.equal if self._keeps_eta_exact else None)
+
+    @cached_property
+    def _keeps_eta_exact(self) -> bool:
+        """Not if the claim leaves no other choice, as 7 bad rows of 25 do."""
+        least, d = self.limits("n", self.claim.min_d)[0], self.claim.min_d
+        if self.claim.max_n is None or self.claim.min_eta == 0:
+            return self.for_candidate
+        return self.for_candidate and bool(self._size_near(least, (self.claim.min_eta + self.max_eta) / 2, d, np.equal))
+
+    def _size_near(self, n: int, eta: float, d: int, relation: np.ufunc | None) -> tuple[int, int] | None:
         least, most = self.limits("n", d)
         for gaps in _NEAR, _FARTHER:
             sizes = (n + gaps)[(least <= n + gaps) & (n + gaps <= most), np.newaxis]
             f = np.minimum(np.maximum(np.rint(eta * sizes), eta > 0), (sizes - 1) // 2) + np.array([0, 1, -1])
-            fits = f / sizes * sizes < f if awkward else (f / sizes * sizes == f) | (not self.for_candidate)
+            fits = relation(f / sizes * sizes, f) if relation else f >= 0
             fits &= (f >= (eta > 0)) & (2 * f < sizes) & (self.claim.min_eta <= f / sizes) & (f / sizes <= self.max_eta)
             for k, j in np.argwhere(fits)[:_MOST_SIZES]:
                 if self.allows_size(*(size := (int(sizes[k, 0]), int(f[k, j]))), d):
@@ -174,7 +185,8 @@ class InputDomain:
             return Regime.NON_FINITE
         if instance.magnitude > self.ordinary_magnitude or instance.sigma < 1 / self.ordinary_magnitude:
             return Regime.OVERFLOW
-        return Regime.ETA_ROUNDING if self.passes_eta and not rounds_exactly(instance.f, instance.n) else None
+        rounds = self.passes_eta and self._keeps_eta_exact and not rounds_exactly(instance.f, instance.n)
+        return Regime.ETA_ROUNDING if rounds else None
 
     def admits(self, instance: Instance) -> bool:
         """Whether a candidate may be judged on this instance."""

@@ -45,7 +45,8 @@ def conformance_tests(
         outcome = report()
         if isinstance(outcome, IterfilterError):
             pytest.fail(str(outcome), pytrace=False)
-        if outcome.exit_status == 2 and outcome.empty:
+        holds_emptily = check_id in catalogue.ON_THE_MEAN and outcome.checks[check_id].status is Status.HOLDS
+        if outcome.empty and (outcome.exit_status == 2 or holds_emptily):
             pytest.fail(f"inconclusive: {outcome.empty}", pytrace=False)
         unselected = [id for id in catalogue.PREREQUISITES if only is not None and id not in only]
         result = outcome.checks[

@@ -32,7 +32,9 @@ def replay(case: Case, candidate: Target, time_limit: float = DEFAULT_SECONDS, *
         claim = examiner.claim
         with np.errstate(over="ignore"):
             representable = np.array_equal(instance.finite.astype(claim.dtype), instance.finite)
-        if not representable or (claim.sigma is Sigma.ONE and instance.sigma != 1):
+        within = examiner.domain.allows_size(instance.n, instance.f, instance.d)
+        within &= max(instance.magnitude, 1 / (instance.sigma or 1)) <= (claim.max_magnitude or np.inf)
+        if not representable or (claim.sigma is Sigma.ONE and instance.sigma != 1) or (claim_changes and not within):
             raise InvalidData(f"the case is outside {claim}")
         if claim.kappa is not None and case.claim.kappa is None:
             instance = examiner.domain.instance(instance.X, instance.is_bad, None, instance.f, instance.layout)

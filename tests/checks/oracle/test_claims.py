@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from gmpy2 import mpq
 
-from iterfilter import InvalidParameter, robust_mean
-from iterfilter_checks import Claim, check
+from iterfilter import InvalidData, InvalidParameter, robust_mean
+from iterfilter_checks import Claim, Instance, check
 from iterfilter_checks.files.cases import Case
 from iterfilter_checks.model.formula import Formula, Undefined
 from iterfilter_checks.numerics.interval import lower, upper
@@ -157,3 +157,28 @@ def test_non_finite_rows_are_tried_only_if_claimed(tmp_path):
     assert not np.isfinite(case.instance.X).all()
     assert replay(case, right).verdicts.violations
     assert replay(case, careful).verdicts.ok
+
+
+def test_a_fault_at_extreme_magnitudes_does_not_convict_the_claimed_chance():
+    def overflowing(X, eta, sigma, seed):
+        return X[0] if abs(X).max() > 1e30 else unlucky(0.25)(X, eta, sigma, seed)
+
+    report = check(overflowing, Claim(failure_probability=0.3, **SMALL), calls=900)
+    assert {finding.id for finding in report.findings} == {"overflow"}
+
+
+@pytest.mark.parametrize(("function", "promise"), [(median, {"kappa": "n/(n-2*f)"}), (right, {})])
+@pytest.mark.parametrize(("n", "f"), [(25, 7), (100, 29)])
+def test_a_fixed_size_is_judged_though_its_eta_rounds(function, promise, n, f):
+    claim = Claim(min_eta=f / n, max_eta=f / n, min_n=n, max_n=n, max_d=3, max_magnitude=1e30, **promise)
+    assert check(function, claim, calls=60).ok
+
+
+def test_under_kappa_a_default_sigma_is_kept():
+    assert check(lambda X, sigma=1.0: median(X) * sigma, Claim(kappa="n/(n-2*f)", **ORDINARY), calls=60).ok
+
+
+@pytest.mark.parametrize("changes", [{"max_eta": 0.01}, {"min_n": 50}, {"bound": "sigma*sqrt(eta/(1-3*eta))"}])
+def test_a_case_is_not_replayed_under_a_claim_that_leaves_it_out(changes):
+    with pytest.raises(InvalidData, match="outside"):
+        replay(Case(Instance([0, 1, 50], bad=[2])), right, **changes)

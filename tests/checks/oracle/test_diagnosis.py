@@ -9,6 +9,7 @@ from iterfilter import InvalidParameter, robust_mean
 from iterfilter_checks import Claim, check
 from iterfilter_checks.files.cases import Case
 from iterfilter_checks.oracle.replay import replay
+from iterfilter_checks.oracle.reporting.export import report_json
 from iterfilter_checks.oracle.reporting.render import finding_text
 from iterfilter_checks.oracle.reporting.results import Status
 from tests.planted.base import Filter, candidate, variant
@@ -150,3 +151,33 @@ def test_a_saved_case_keeps_the_answer(tmp_path):
     failure = Case.load(finding.path).failure
     assert (failure.broken, failure.step, failure.answer.mean.tolist()) == ("update-rule", 1, finding.returned)
     assert json.loads(finding.path.read_text(encoding="utf-8"))["failure"]["answer"]["steps"]
+
+
+def test_an_exception_is_not_charged_to_the_rounding_of_eta_and_its_place_is_in_the_json():
+    def raises(X, eta, sigma):
+        if X.shape[1] == 1:
+            raise KeyError
+        return right(X, eta, sigma)
+
+    report = check(raises, Claim(**ORDINARY), calls=300)
+    (finding,) = json.loads(json.dumps(report_json(report)))["findings"]
+    assert (finding["id"], finding["also"], finding["place"][-1]["source"]) == ("returns", [], "raise KeyError")
+    assert check(raises, Claim(**ORDINARY), calls=300, known_failures={"returns:KeyError": "-"}).ok
+
+
+@pytest.mark.parametrize("claimed", [0, 0.02])
+def test_the_pasted_test_of_a_random_fault_fails_until_it_is_fixed(claimed):
+    def flaky(X, eta, sigma):
+        return X.mean(axis=0) if np.random.random() < 0.25 else right(X, eta, sigma)
+
+    finding = check(flaky, Claim(failure_probability=claimed, **ORDINARY), calls=400, fail_fast=True).findings[0]
+    with pytest.raises(AssertionError):
+        pasted(finding, flaky)()
+    pasted(finding, right)()
+
+
+def test_nan_is_not_blamed_for_a_fault_that_far_rows_show_too():
+    claim = Claim(non_finite=True, **ORDINARY)
+    report = check(lambda X: X.mean(axis=0), claim, calls=150, only=["non-finite"])
+    assert report.findings
+    assert "finite values in their place" not in "".join(hints_of(report))

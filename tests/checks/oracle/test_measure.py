@@ -55,3 +55,7 @@ def test_a_crash_is_reported_and_left_out_of_the_claim():
 def test_a_promise_is_refused():
     with pytest.raises(InvalidParameter, match="finds the bound itself"):
         measure(robust_mean, Claim(kappa=1))
+
+
+def test_no_claim_is_offered_that_the_plain_mean_would_pass():
+    assert measure(lambda X: X.mean(axis=0), Claim(max_magnitude=100, max_n=40, max_d=2), calls=60).claim is None

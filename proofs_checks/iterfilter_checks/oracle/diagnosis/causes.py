@@ -13,6 +13,7 @@ from iterfilter_checks.oracle.trials.examiner import Examiner, Trial
 from iterfilter_checks.oracle.trials.tally import Failures, Symptom, Tally, Traits, obscurity
 
 _CALLS_TO_SORT = 100  # for each symptom
+_RERUNS = 8  # that must agree, as causes cannot be told apart where answers vary
 _INCURABLE = 8  # examples, after which no more are tried
 
 
@@ -38,7 +39,7 @@ def causes_of(examiner: Examiner, tally: Tally, rng: Random) -> list[Cause]:
         cause = Cause(
             symptom, failures.examples, len(failures.traits), set(failures.also), failures.traits, failures.worst_ratio
         )
-        cause = _in_the_ordinary(examiner, cause, joined, rng) if symptom.charged_to != symptom.id else cause
+        cause = _in_the_ordinary(examiner, cause, rng) if symptom.charged_to != symptom.id else cause
         host = next((known for known in joined if _follows_from(cause.symptom, failures, known)), None)
         if host is None:
             joined[cause.symptom] = cause
@@ -55,16 +56,18 @@ def _follows_from(symptom: Symptom, failures: Failures, known: Symptom) -> bool:
     return symptom == known or (symptom.id in catalogue.LEMMAS and together)
 
 
-def _in_the_ordinary(examiner: Examiner, cause: Cause, joined: dict[Symptom, Cause], rng: Random) -> Cause:
+def _in_the_ordinary(examiner: Examiner, cause: Cause, rng: Random) -> Cause:
     """A regime is to blame only for failures that go once the input is ordinary."""
     plain = cause.symptom._replace(charged_to=cause.symptom.id)
     if cause.symptom.charged_to == Regime.ETA_ROUNDING:  # each was tried with the next η already
-        return replace(cause, symptom=plain) if plain in joined and plain.id not in catalogue.LEMMAS else cause
+        return cause
     prober = Prober(examiner, cause.examples[0], cause.symptom.id, 8, rng)
     own, shared = [], []
-    for example in cause.examples[:4]:
+    for example in cause.examples[: 2 if examiner.claim.failure_probability else 4]:
         instance = prober.variant(ordinary(example.instance), example, tight=True)
         trial = instance and prober.run(instance, example.seed)
+        if trial and example.evidence and trial.verdicts.violations:  # one wrong answer may be the claimed chance
+            trial = examiner.examine(trial.instance, trial.seed) if examiner.caller.calls_left else None
         if trial and trial.regime is None and trial.verdicts.violations:
             shared.append(trial)
         elif trial:
@@ -85,8 +88,8 @@ def _split(examiner: Examiner, cause: Cause, rng: Random) -> Iterator[Cause]:
     first, check = cause.examples[0], cause.symptom.id
     prober = Prober(examiner, first, check, min(_CALLS_TO_SORT, int(examiner.caller.calls_left) // 5), rng)
     sortable = check != "time-limit" and cause.symptom.charged_to == check and len(cause.examples) > 2
-    again = prober.run(first.instance, rng.randrange(2**31)) if sortable else None
-    if again is None or not same_answer(first, again):
+    reruns = (prober.run(first.instance, rng.randrange(2**31)) for _ in range(_RERUNS))
+    if not (sortable and all(again and same_answer(first, again) for again in reruns)):
         yield cause
         return
     groups: dict[Cure | bool, list[Trial]] = defaultdict(list)

@@ -102,6 +102,6 @@ def ordinary(instance: Instance) -> Changes:
         unit = 1.0 if 1e-3 < instance.sigma < 1e3 else 2.0 ** round(math.log2(instance.sigma))
         centre, reach = variants.centre(instance) / unit, 1e5 * instance.sigma / unit
         changes = variants.in_units_of(instance, unit)
-        far = np.nan_to_num(changes["X"] - centre, nan=np.inf)
+        far = np.nan_to_num(changes["X"] - centre, nan=1e300)
         size = abs(far).max(axis=1, keepdims=True)
         return changes | {"X": np.where(size > reach, centre + far / size * reach, changes["X"])}

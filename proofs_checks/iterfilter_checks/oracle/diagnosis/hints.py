@@ -13,7 +13,7 @@ from iterfilter_checks.adversaries.domain import Regime
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.model.claim import Sigma
 from iterfilter_checks.oracle.diagnosis.causes import Cause
-from iterfilter_checks.oracle.diagnosis.cures import cure_of, cured
+from iterfilter_checks.oracle.diagnosis.cures import Cure, cure_of, cured, ordinary, relieves
 from iterfilter_checks.oracle.diagnosis.prober import Prober
 from iterfilter_checks.oracle.trials import catalogue
 from iterfilter_checks.oracle.trials.tally import Traits
@@ -22,18 +22,21 @@ CALLS = 45
 _TELLING = 9  # failures that one would expect among the cases that passed, were the size no cause
 
 
+@np.errstate(all="ignore")
 def hints(prober: Prober, cause: Cause, passed: list[Traits]) -> list[str]:
     about_the_input = list(_about_the_input(prober, cause))
     about_the_size = [] if prober.best.regime else _about_the_size(prober, cause, passed)
     found = [*_about_the_output(prober), *about_the_input, *about_the_size]
-    return found + list(_about_the_constant(prober, cause, explained=bool(about_the_input)))
+    if prober.check == "time-limit":
+        return [*found, _about_the_time(prober, passed)]
+    explained = bool(about_the_input) and not prober.examiner.claim.in_own_terms
+    return found + list(_about_the_constant(prober, cause, explained))
 
 
 def rounded_up(x: float, digits: int = 3) -> str:
     return f"{float(Context(prec=digits, rounding=ROUND_CEILING).create_decimal(repr(x))):.{digits + 3}g}"
 
 
-@np.errstate(all="ignore")
 def _about_the_output(prober: Prober) -> Iterator[str]:
     instance, output = prober.best.instance, prober.best.reply.output
     if output is None or output.mean is None:
@@ -66,11 +69,13 @@ def _about_the_input(prober: Prober, cause: Cause) -> Iterator[str]:
     if trial.regime is Regime.OVERFLOW:
         least = min(traits.magnitude for traits in [Traits.of(instance), *cause.traits])
         safe = prober.examiner.domain.ordinary_magnitude
-        yield f"only at extreme magnitudes ({least:.2g}): rescale before squaring, or declare max_magnitude={safe:g}"
+        only = "only " * relieves(prober, trial, Cure(ordinary, ""))
+        yield f"{only}at extreme magnitudes ({least:.2g}): rescale before squaring, or declare max_magnitude={safe:g}"
     elif trial.regime is Regime.ETA_ROUNDING:
         yield f"eta * n is {instance.eta * instance.n!r} here, which int() rounds down to {instance.f - 1}; use round()"
     elif trial.regime is Regime.NON_FINITE:
-        yield "it passes with far, finite values in their place: drop such rows first, and count them against f"
+        if relieves(prober, trial, Cure(ordinary, "")):
+            yield "it passes with far, finite values in their place: drop such rows first, and count them against f"
     elif prober.check == "time-limit":
         return
     elif not any(example.instance.f for example in cause.examples) and prober.check in catalogue.ON_THE_MEAN:
@@ -99,13 +104,15 @@ def _about_the_size(prober: Prober, cause: Cause, passed: list[Traits]) -> Itera
             )
 
 
+def _about_the_time(prober: Prober, passed: list[Traits]) -> str:
+    rows = max((traits.n for traits in passed if traits.n < prober.examiner.caller.fewest_rows_late), default=0)
+    limits = f"max_n={rows}, up to which every call was in time" if rows >= 8 else "max_n and max_d"
+    return f"if it is only slow, or slow to start, raise the time limit, or declare {limits}"
+
+
 def _about_the_constant(prober: Prober, cause: Cause, explained: bool) -> Iterator[str]:
     claim = prober.examiner.claim
-    if prober.check == "time-limit":
-        rows = prober.examiner.caller.fewest_rows_late - 1
-        limits = f"max_n={rows}, up to which every call was in time" if 8 <= rows < math.inf else "max_n and max_d"
-        yield f"if it is only slow, or slow to start, raise the time limit, or declare {limits}"
-    elif prober.check == "breakdown":
+    if prober.check == "breakdown":
         yield from _breakdown(prober)
     elif prober.check in ("theorem", "stopping-rule") and not explained:
         if claim.sigma is not Sigma.UNKNOWN and not claim.in_own_terms and (declaration := _threshold(prober)):

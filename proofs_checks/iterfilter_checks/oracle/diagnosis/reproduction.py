@@ -39,28 +39,27 @@ def reproduction(examiner: Examiner, trial: Trial, verdict: Verdict, case: Case)
     check = "theorem" if verdict.id == "breakdown" else verdict.id
     script = _Script(examiner, case)
     body = [f"X = {script.rows(case, 'case')}"]
-    call = script.call(reseeded=trial.evidence is not None)
+    varies = check != "time-limit" and (case.randomised or trial.evidence is not None)
+    call = script.call(reseeded=varies)
     if check == "time-limit" and not isinstance(examiner.candidate.target, Command):
         script.imports.add("import threading")
         body += [f"call = threading.Thread(target=lambda: {call}, daemon=True)", "call.start()"]
         body += [f"call.join({math.ceil(examiner.caller.seconds)})", "assert not call.is_alive()"]
         return script.text(check, body)
     run = ["before = X.copy()"] * (check == "input-unchanged")
-    if case.randomised or trial.evidence:
+    if varies:
         script.imports.add("import random")
-        seed = "seed" if trial.evidence else case.seed
-        run += [f"random.seed({seed})", f"np.random.seed({seed})  # and any other generator that you use"]
+        run += ["random.seed(seed)", "np.random.seed(seed)  # and any other generator that you use"]
     run.append(f"out = {call}")
     holds = _what_holds(check, trial, trial.violation(check) or verdict, script)
-    if trial.evidence is None:
+    if not varies:
         return script.text(check, [*body, *run, f"assert {holds}"])
-    # Midway between the rate that was claimed and the one that was seen.
-    runs = 4 * trial.evidence.runs
-    most = int(runs * (examiner.claim.failure_probability + trial.evidence.failures / trial.evidence.runs) / 2)
+    # Under a claimed rate, as many failures are allowed as lie within four standard deviations of it.
+    runs, p = (8 * max(trial.evidence.runs, 25), examiner.claim.failure_probability) if trial.evidence else (100, 0)
+    most = math.ceil(runs * p + 4 * math.sqrt(runs * p * (1 - p)))
     loop = textwrap.indent("\n".join([*run, f"failures += not ({holds})"]), "    ")
-    return script.text(
-        check, [*body, "failures = 0", f"for seed in range({runs}):", loop, f"assert failures <= {most}"]
-    )
+    seeds = f"for seed in range({case.seed}, {case.seed} + {runs}):"
+    return script.text(check, [*body, "failures = 0", seeds, loop, f"assert failures <= {most}"])
 
 
 def _what_holds(check: str, trial: Trial, verdict: Verdict, script: "_Script") -> str:
@@ -82,6 +81,7 @@ def _what_holds(check: str, trial: Trial, verdict: Verdict, script: "_Script") -
         return f"np.hypot.reduce(np.append(np.asarray({mean}) - {script.true_mean()}, 0)) <= {limit}"
     script.imports.add("from iterfilter_checks import Claim, Instance, check_run")
     labels = f"bad={script.part('bad')}, removed={script.part('removed')}, f={instance.f}, sigma={instance.sigma!r}"
+    labels += ", non_finite=True" * instance.non_finite
     only = f", only=[{check!r}]" * (check in catalogue.LEMMAS)
     portable = replace(claim, kappa=None, spread=None)
     return f"not check_run(Instance(X, {labels}), out, {portable}{only}).violations"

@@ -69,7 +69,7 @@ def strongest(claim: Claim, grid: Grid, judge: Judge) -> Claim | None:
             tally = judge(proposal, False)
             tally = tally if tally.failures else judge(proposal, True)
             if not tally.failures:
-                return proposal
+                return proposal if tally.is_telling else None
             if (mended := narrowed(claim, tally)) is None:
                 return None
             ordinary = [f.worst_ratio for symptom, f in tally.failures.items() if symptom.charged_to == symptom.id]

@@ -66,7 +66,7 @@ def _finding_json(finding: Finding) -> dict[str, Any]:
         "failure_rate": finding.failure_rate,
         "evidence": finding.evidence
         and {"failures": finding.evidence.failures, "runs": finding.evidence.runs, "doubt": DOUBT},
-        "place": [*map(vars, finding.place)],
+        "place": [frame._asdict() for frame in finding.place],
         "case": finding.case.to_json(),
         "path": finding.path and str(finding.path),
         "test": finding.test,

@@ -14,10 +14,9 @@ from iterfilter_checks.oracle.trials.chance import DOUBT
 from iterfilter_checks.oracle.trials.examiner import Examiner
 from iterfilter_checks.oracle.trials.tally import Tally
 
-_TELLING_SHARE = 0.03  # of the ordinary cases; under the default claim, more than half convict the plain mean
 _ABSENT = {
-    Regime.OVERFLOW: "outside the claim",
-    Regime.ETA_ROUNDING: "outside the claim, or eta is not a parameter",
+    Regime.OVERFLOW: "outside the claim, or not drawn",
+    Regime.ETA_ROUNDING: "eta is not a parameter, or no such case was drawn",
     Regime.NON_FINITE: "NaN and infinity in bad rows were not tried; declare non_finite to try them",
 }
 
@@ -66,7 +65,7 @@ def why_empty(examiner: Examiner, tally: Tally, results: Mapping[str, CheckResul
         return "most cases gave no mean to judge; mend the known failures, or narrow the claim to what is answered"
     if tally.unsettled:
         return "the calls ran out while a case seemed to fail too often; raise calls"
-    if claim.max_eta == 0 or tally.controls_convicted >= max(1, _TELLING_SHARE * tally.ordinary_cases):
+    if claim.max_eta == 0 or tally.is_telling:
         return ""
     if not any(traits.eta for traits in tally.passed) and answered == tally.ordinary_cases:
         narrow = "threshold" if domain.max_eta < claim.max_eta else "max_eta or max_n" if tally.cases > 9 else "calls"
@@ -81,6 +80,8 @@ def why_empty(examiner: Examiner, tally: Tally, results: Mapping[str, CheckResul
 
 def notes_on(examiner: Examiner, tally: Tally, results: Mapping[str, CheckResult]) -> Iterator[str]:
     candidate, claim = examiner.candidate, examiner.claim
+    if not tally.wanted & {"theorem", "breakdown"}:
+        yield "theorem and breakdown are waived or not selected, so no error in the mean can fail this run"
     if claim.sigma is Sigma.UNKNOWN and not claim.in_own_terms:
         yield "the candidate is not told σ, so it is held to the wider bound for unknown σ"
     if claim.sigma is Sigma.KNOWN and claim.kappa is not None:

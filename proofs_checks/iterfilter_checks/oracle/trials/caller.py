@@ -82,7 +82,10 @@ class Caller:
             "threshold": lambda: float_above(claim.threshold_at(mpq(instance.f, instance.n))) if known else None,
             "seed": lambda: seed,
         }
-        return {name: values[name]() for name in self.candidate.parameters.passed}
+        given, required = self.candidate.parameters.passed, self.candidate.parameters.required
+        if claim.kappa is not None and not known:  # κ tells no σ, so one with a default keeps it
+            given = tuple(name for name in given if name in required or name not in ("sigma", "variance"))
+        return {name: values[name]() for name in given}
 
     def restart(self) -> None:
         self.candidate.stop()

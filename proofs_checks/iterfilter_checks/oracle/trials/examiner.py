@@ -126,7 +126,8 @@ class Examiner:
                 else:
                     worst = Truth(theorem.ratio or 0, instance)
         earlier = tuple(self.caller.history[:-1]) if verdicts.violations else ()
-        if regime is Regime.ETA_ROUNDING and verdicts.violations and self.caller.calls_left and not reply.failed:
+        answered = reply.failed != "time-limit"
+        if regime is Regime.ETA_ROUNDING and verdicts.violations and answered and self.caller.calls_left:
             # The rounding is to blame only if the next float above η cures the failure.
             nudged = self.caller.ask(instance, seed, eta=math.nextafter(instance.eta, 1))
             if nudged and self._judge(instance, nudged).violations:

@@ -17,6 +17,7 @@ from iterfilter_checks.oracle.trials.examiner import CLEAR_EXCESS, Trial
 _WITH_A_MARGIN = {id for id, lemma in catalogue.LEMMAS.items() if lemma.has_margin}
 _CLEAREST, _SAMPLED = 3, 24  # the examples kept of each symptom
 _SMALL = 50_000  # n · d
+_TELLING_SHARE = 0.03  # of the ordinary cases; under the default claim, about half convict the plain mean
 
 
 class Symptom(NamedTuple):
@@ -119,6 +120,11 @@ class Tally:
             self.counts[id][outcome] += 1
             if outcome is Outcome.VIOLATED and (waiver := self._waiver(id, trial)):
                 self.waived[waiver] += 1
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether enough of the answered cases would have convicted the plain mean."""
+        return self.controls_convicted >= max(1, _TELLING_SHARE * self.ordinary_cases)
 
     def largest_shapes(self) -> list[tuple[int, int]]:
         """Of those answered: the one with the most rows, with the most columns, and with the most of both."""
