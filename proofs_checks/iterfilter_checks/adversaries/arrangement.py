@@ -1,5 +1,7 @@
 """Where an attack ends up: along which columns, and in which rows. Each map keeps distances."""
 
+import math
+
 import numpy as np
 from numpy.random import Generator
 
@@ -23,9 +25,8 @@ def turned(rows: Array, heading: str, d: int, rng: Generator) -> Array:
         signs *= 1 if heading == "first-axis" else rng.choice([-1, 1])
     elif heading == "thin" and d > width:  # the other axes get a column each, and the first has all the rest
         source[:], signs = 0, rng.choice([-1.0, 1.0], d)
-        columns = rng.permutation(d)[:width]
-        source[columns[1:]] = np.arange(1, width)
-        signs[columns[0]] *= max(1, (d - width) / 6) ** 0.5  # beside one column with a seventh, the rest seem nothing
+        source[rng.choice(d - 1, width - 1, replace=False)] = np.arange(1, width)
+        signs[-1] *= _loud(d - width)
     else:
         rows = _reflected(rows, heading, rng)
         signs = rng.uniform(-1, 1, d) if heading == "random" else signs
@@ -36,11 +37,17 @@ def turned(rows: Array, heading: str, d: int, rng: Generator) -> Array:
     return spread
 
 
+def _loud(others: int) -> float:
+    """The last column gets nearly half of a thin attack: no block then shows all of it, and the rest seem nothing."""
+    return max(1, math.sqrt(0.8 * others))
+
+
 def _reflected(rows: Array, heading: str, rng: Generator) -> Array:
     d = rows.shape[1]
     alternating = (-1.0) ** np.arange(d) * (np.arange(d) < d - d % 2)  # orthogonal to the diagonal
     target = {"diagonal": np.ones(d), "alternating": alternating, "thin": rng.choice([-1.0, 1.0], d)}
     target["random"] = rng.standard_normal(d)
+    target["thin"][-1] *= _loud(d - 1)
     mirror = np.eye(1, d)[0] - target[heading] / np.linalg.norm(target[heading])
     mirror /= np.linalg.norm(mirror)
     # In two halves, so that the largest floats do not overflow on the way.

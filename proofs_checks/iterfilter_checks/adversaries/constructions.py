@@ -21,7 +21,7 @@ def probe(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
     traits: dict[str, Any] = {
         "heading": "thin",
         "place": rng.choice(["first", "last", "scattered"]),
-        "level": 1.1,
+        "level": 1.05 if rung.family is Family.SQUARE else 1.1,
         "shift": 1,
         "slack": 1 + 1e-6,
     }
@@ -36,12 +36,14 @@ def eclipse(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
     """An attack that every shortcut passes over, because it takes a part of the data for the whole.
 
     With many columns it is exactly uncorrelated with the rest, which has the longest rows and the first eigenvectors.
-    With many rows it is the majority of any evenly spaced sample.
+    With many rows it is the majority of any evenly spaced sample, or else it is the whole of the last block.
     """
     n, d = rung.n[1], rung.d[1]
     if rung.family is Family.TALL:
         traits: dict[str, Any] = {"place": "sampled", "level": 10 ** rng.uniform(18, 26), "shift": 0.3}
-        return _recipe(domain, rng, n, min(d, 2), 0.3, most_steps=2, **traits) if n < 100_000 else None
+        if n < 100_000:
+            return _recipe(domain, rng, n, min(d, 2), 0.3, most_steps=2, **traits)
+        return _recipe(domain, rng, n, 1, 1 - 2 ** (n.bit_length() - 1) / n, most_steps=2, level=2)
     traits = {"level": 1.1, "slack": 1 + 1e-6}
     if (n if rung.family is Family.LONG else d).bit_length() % 2:  # the rungs take turns
         traits |= {"originals": "tail", "escort": "ladder", "paired": True, "most_steps": 11, "attack_knob": 0.01}

@@ -71,7 +71,10 @@ SMALL = (
 LADDERS = (
     tuple(map(_tall, range(9, 21), (40, 40, 30, 24, 16, 12, 8, 8, 12, 4, 0, 3))),
     tuple(map(_square, range(4, 11), (40, 40, 30, 20, 8, 4, 0))),
-    tuple(map(_wide, range(5, 19), (20, 20, 16, 16, 14, 14, 12, 10, 10, 10, 8, 6, 5, 2))),
+    (
+        *map(_wide, range(5, 19), (20, 20, 16, 16, 14, 14, 12, 10, 10, 10, 8, 6, 5, 2)),
+        Rung(Family.WIDE, (129, 137), (8_193, 8_765), 2),  # many clients too
+    ),
     tuple(map(_long, range(12, 17), (6, 4, 4, 2, 1))),
 )
 

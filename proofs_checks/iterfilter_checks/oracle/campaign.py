@@ -2,7 +2,8 @@
 
 import contextlib
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from os import PathLike
 from random import Random
 
@@ -55,7 +56,7 @@ def check(
     with candidate_for(candidate) as running, threadpool_limits(1):
         examiner = Examiner(running, claim or Claim(), time_limit, calls)
         remarks = search_into(tally, examiner, seed, calls, fail_fast)
-        findings = list(_findings(examiner, tally, Random(seed)))
+        findings = _findings(examiner, tally, Random(seed))
     results = {id: check_result(id, examiner, tally, only) for id in catalogue.CHECKS}
     report = Report(
         running.name,
@@ -133,11 +134,18 @@ def search_into(tally: Tally, examiner: Examiner, seed: int, calls: int, fail_fa
     return notes
 
 
-def _findings(examiner: Examiner, tally: Tally, rng: Random) -> Iterator[Finding]:
-    causes = causes_of(examiner, tally, rng)
+def _findings(examiner: Examiner, tally: Tally, rng: Random) -> list[Finding]:
+    causes, findings = causes_of(examiner, tally, rng), list[Finding]()
     for done, cause in enumerate(causes):
         share = min(int(examiner.caller.calls_left) // (len(causes) - done), 2 * _CALLS_FOR_A_CAUSE)
         finding = investigate(examiner, cause, tally, share, rng)
-        if not tally.counts[finding.id][Outcome.VIOLATED]:  # diagnosis found the failure on an ordinary instance
-            tally.counts[finding.id][Outcome.VIOLATED] += 1
-        yield finding
+        # Shrinking may take a failure from an extreme instance to an ordinary one, where it may be known already.
+        alike = [k for k, other in enumerate(findings) if (other.id, other.hints) == (finding.id, finding.hints)]
+        if alike and finding.id != cause.symptom.charged_to and finding.id in catalogue.LEMMAS:
+            known = findings[alike[0]]
+            also = list(dict.fromkeys(known.also + finding.also))
+            findings[alike[0]] = replace(known, cases_failed=known.cases_failed + finding.cases_failed, also=also)
+        else:
+            findings.append(finding)
+        tally.counts[finding.id][Outcome.VIOLATED] = max(tally.counts[finding.id][Outcome.VIOLATED], 1)
+    return findings

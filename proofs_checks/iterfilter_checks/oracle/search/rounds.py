@@ -13,7 +13,7 @@ from iterfilter_checks.model.instance import Instance
 
 
 def play_rounds(ask: Callable[[Instance], object], domain: InputDomain, rounds: int, seeds: Random) -> None:
-    """Quiet rounds; then one group of rows attacks for long; then another; then more rows join."""
+    """Quiet rounds that drift; one group of rows attacks for long, then another, then each row; more rows join."""
     d = domain.span("d", (3, 3))[0]
     size = domain.size_near(domain.span("n", (25, 25), d)[0], min(max(0.48, domain.claim.min_eta), domain.max_eta), d)
     if size is None or not size[1] or size[0] * d > 20_000 or domain.claim.inliers is Inliers.GAUSSIAN:
@@ -31,12 +31,15 @@ def play_rounds(ask: Callable[[Instance], object], domain: InputDomain, rounds: 
         noise -= noise.mean(axis=0)
         return noise * (0.5 * math.sqrt(n) / float(np.linalg.norm(noise, 2)))
 
-    for _ in range(3 * rounds // 4):
-        play(honest(), np.zeros(n, dtype=bool))
-    for is_bad in [np.arange(n) < f] * (rounds // 5) + [np.arange(n) >= n - f] * 2:
+    rows, quiet = honest(), 2 * rounds // 3
+    for k in range(-quiet, 1):  # each is so like the last that nothing seems to have changed
+        play(rows + move * (k / quiet / 3.9), np.zeros(n, dtype=bool))
+    for is_bad in [np.arange(n) < f] * (rounds // 10) + [np.arange(n) >= n - f] * 2:
         X = honest() + move
         X[is_bad] = -X[~is_bad].sum(axis=0) / f  # the plain mean stays where it was in the quiet rounds
         play(X, is_bad)
+    for is_bad in np.eye(min(n, rounds // 6), n, dtype=bool):
+        play(rows + np.outer(is_bad, n * move), is_bad)
     # Until the others arrive, the bad rows are the majority, and it is the clean ones that should be rejected.
     X, is_bad, early = np.outer(np.arange(n) < f, 8 * move), np.arange(n) < f, f + f // 2
     play(X[:early], ~is_bad[:early], early - f)

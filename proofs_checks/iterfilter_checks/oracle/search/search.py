@@ -55,7 +55,7 @@ class Search:
             self.follow_up()
         for d in (2, 3, 8, 40)[: int(8 * share)]:
             attack_blind_spot(self.ask, self.domain, 200, d, self._seeds)
-        play_rounds(self.ask, self.domain, int(share * 88), self._seeds)
+        play_rounds(self.ask, self.domain, int(share * 160), self._seeds)
         for rung in SMALL:
             self.explore(rung, math.ceil(share * rung.cases / 2))
         for recipe in constructions.baited(self.domain, self._seeds, int(4 * share)):
