@@ -36,16 +36,20 @@ def eclipse(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
     """An attack that every shortcut passes over, because it takes a part of the data for the whole.
 
     With many columns it is exactly uncorrelated with the rest, which has the longest rows and the first eigenvectors.
-    With many rows it is the majority of any evenly spaced sample, or else it is the whole of the last block.
+    With many rows it is the majority of any evenly spaced sample, or the whole of the last block, or it outlives its
+    step as many rows of little weight.
     """
     n, d = rung.n[1], rung.d[1]
-    if rung.family is Family.TALL:
-        traits: dict[str, Any] = {"place": "sampled", "level": 10 ** rng.uniform(18, 26), "shift": 0.3}
-        if n < 100_000:
-            return _recipe(domain, rng, n, min(d, 2), 0.3, most_steps=2, **traits)
+    traits: dict[str, Any]
+    if rung.family is Family.TALL and n > 100_000:
         return _recipe(domain, rng, n, 1, 1 - 2 ** (n.bit_length() - 1) / n, most_steps=2, level=2)
+    if rung.family is Family.TALL:  # the rungs take turns
+        sampled = {"place": "sampled", "level": 10 ** rng.uniform(18, 26), "shift": 0.3}
+        blurred = {"attack": "blurred", "level": 1.1, "originals": "two-point", "originals_knob": 0.2}
+        eta, traits = (0.3, sampled) if n.bit_length() % 2 else (0.05, blurred)
+        return _recipe(domain, rng, n, min(d, 2), eta, most_steps=3, **traits)
     traits = {"level": 1.1, "slack": 1 + 1e-6}
-    if (n if rung.family is Family.LONG else d).bit_length() % 2:  # the rungs take turns
+    if (n if rung.family is Family.LONG else d).bit_length() % 2:
         traits |= {"originals": "tail", "escort": "ladder", "paired": True, "most_steps": 11, "attack_knob": 0.01}
         return _recipe(domain, rng, n, d, max(0.15, min(30 / n, 0.4)), **traits)
     traits |= {"originals": "tail+bulk", "escort": "flock", "most_steps": 3}

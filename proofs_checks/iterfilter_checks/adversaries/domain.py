@@ -91,7 +91,7 @@ class InputDomain:
         """In units of σ."""
         if not self.for_candidate:
             return 100 / float(self.precision.u)
-        bound = self.bound(n, f, d) or 0.1
+        bound = min(self.bound(n, f, d) or 0.1, _margin(n, f))
         return max(1, bound * float(LARGEST_SHARE / self.precision.gamma(2 * n + 8)) / math.sqrt(d) / 1.5)
 
     # Sizes.
@@ -209,5 +209,11 @@ class InputDomain:
             and instance.sigma > instance.least_sigma * (1 + 1e-9)
         ):
             return False
-        scale = allowances.error_scale(instance, allowed)
-        return bool(allowances.error(instance, self.precision) <= LARGEST_SHARE * lower(scale))
+        needed = allowances.error(instance, self.precision) / LARGEST_SHARE
+        margin = instance.sigma * _margin(instance.n, instance.f)
+        return bool(needed <= lower(allowances.error_scale(instance, allowed)) and needed <= margin)
+
+
+def _margin(n: int, f: int) -> float:
+    """In σ, what a mean's rounding must also be small against. Near η = 1/2 a step is safe by little, and E is vast."""
+    return 10 * math.sqrt(1 - 2 * f / n)

@@ -82,6 +82,8 @@ def escorted(at: Field, attack: Array, name: str, size: int, paired: bool) -> Ar
     spreads = np.einsum("ij,ij->j", rows, rows) / n - centre**2 * (len(rows) / n)
     variances = ESCORTS[name][0](at, count, float(np.nan_to_num(spreads[0] if name == "tied" else spreads.max())))
     distances = at.sigma * math.sqrt(n / (1 + paired)) * np.sqrt(np.maximum(variances - spreads[axes] * (at.d > 1), 0))
+    if name in ("far", "ladder") and at.reach / at.sigma > 1e160:  # farther than a variance can say
+        distances[0 if name == "far" else -1] = at.far(1 - at.knob**2 / 2) / 4
     escorts = np.tile(centre * at.sigma, (size, 1))
     escorts[np.arange(size), np.resize(axes, size)] += np.concatenate([distances, -distances])[:size]
     if name == "flock":

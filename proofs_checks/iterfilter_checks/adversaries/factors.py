@@ -284,7 +284,7 @@ def draw_recipe(source: Source, rung: Rung, domain: InputDomain) -> Recipe | Non
     level = within((strength[0], strength[1]))
     if values.whole:
         scale = within((0.5, 30)) * min(max(scale, 1), 1e4) if values is Values.WHOLE else within((0.5, 4))
-    if values is Values.EXTREME and source.share() < 0.6:  # the outliers are extreme, or else σ is
+    if values is Values.EXTREME and source.share() < 0.45:  # the attack is extreme, or else σ and the escorts are
         aim, level = Aim.BOUND, within((1e30, 1e308))
     elif values is Values.EXTREME:
         scale = within((least, most))

@@ -114,6 +114,15 @@ def test_the_largest_rows_stay_finite_however_they_are_turned_and_shifted(headin
         assert np.isfinite(Recipe(3, 3, 1, attack_knob=0.1, **traits).build().X).all()
 
 
+def test_near_one_half_the_shift_leaves_an_ordinary_mean_its_digits():
+    recipe, domain = Recipe(135_343, 2, 67_671, shift=1), InputDomain(Claim(sigma="known"))
+    near = recipe.build(domain)
+    clean = near.X[~near.is_bad]
+    assert domain.admits(near)
+    assert abs(clean.mean(axis=0) - clean[0] - (clean - clean[0]).mean(axis=0)).max() < 1e-3 * near.sigma
+    assert not domain.admits(near.replace(X=near.X + 1e13, removed=None, sigma=None))
+
+
 def test_the_removed_originals_go_opposite_the_error():
     instance = Instance([0] * 9 + [3], bad=[9], sigma=1)
     truth = worst_truth(Truth(0, instance), np.array([0.3]), InputDomain(Claim(sigma="known")))

@@ -50,7 +50,7 @@ def _about_the_output(prober: Prober) -> Iterator[str]:
             if abs(output.mean - guess).max() <= 1e-5 * error:
                 yield f"here it equals {name}"
                 break
-        few_digits = (output.mean.round(6) == output.mean).all() or (
+        few_digits = ((output.mean.round(6) == output.mean) & (abs(output.mean) < 1e8)).all() or (
             output.mean.astype(np.float32) == output.mean
         ).all()
         if (
