@@ -1,5 +1,6 @@
 """The few cases that the factors cannot give, because the mathematics ties their sizes together."""
 
+import itertools
 from collections.abc import Iterator
 from random import Random
 from typing import Any
@@ -75,6 +76,14 @@ def marathon(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
     scale = domain.sigma_range(False)[0] if rung.steps > 20 * d else min(1, domain.sigma_range(False)[1])
     eta = min(((1 + paired) * rung.steps + LONERS) / n + 0.05 * (rung.steps > 30), 0.48)
     return _recipe(domain, rng, n, d, eta, originals="two-point", attack="loners", scale=scale, **escorts, **places)
+
+
+def fewest_rows(domain: InputDomain) -> Iterator[Recipe]:
+    """One row or two, which leave no room for a bad one."""
+    scale = min(1, domain.sigma_range(False)[1])
+    for n, d in itertools.product((1, 2), dict.fromkeys(domain.span("d", (1, 3)))):
+        if domain.allows_size(n, 0, d):
+            yield Recipe(n, d, 0, scale=scale, shift=0.05)
 
 
 def baited(domain: InputDomain, rng: Random, count: int) -> Iterator[Recipe | None]:

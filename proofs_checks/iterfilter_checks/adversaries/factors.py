@@ -30,7 +30,7 @@ def _named(weights: Mapping[str, tuple[float, float]]) -> dict[str, Level]:
 
 
 _HAIR = 1e-6
-_NOVELTY = 3  # what a level's weight is multiplied by, for each pair that it would be the first to make
+_NOVELTY = 4  # what a level's weight is multiplied by, for each pair that it would be the first to make
 
 # The plainest level of each factor comes first, as Hypothesis shrinks toward it.
 FACTORS: dict[str, dict[str, Level]] = {
@@ -108,18 +108,18 @@ FACTORS: dict[str, dict[str, Level]] = {
             "kept-tail": (1, 0.4),
             "hollow": (1.5, 0.6),
             "majority": (0.8, 0.2),
-            "grid": (0.6, 0.3),
-            "heavy-tailed": (0.7, 0.4),
+            "grid": (0.8, 0.3),
+            "heavy-tailed": (0.8, 0.4),
             "skewed": (1, 0.7),
-            "corners": (0.7, 0.6),
-            "isotropic": (0.7, 0.6),
-            "low-rank": (0.5, 0.4),
-            "uneven": (0.7, 0.6),
-            "sparse": (0.7, 0.6),
-            "spikes": (0.6, 0.4),
+            "corners": (0.8, 0.6),
+            "isotropic": (0.8, 0.6),
+            "low-rank": (0.8, 0.4),
+            "uneven": (0.8, 0.6),
+            "sparse": (0.8, 0.6),
+            "spikes": (0.8, 0.4),
             "tail+bulk": (1.5, 2),
-            "kept-tail+bulk": (0.5, 0.3),
-            "hollow+bulk": (0.6, 0.3),
+            "kept-tail+bulk": (0.8, 0.3),
+            "hollow+bulk": (0.8, 0.3),
         }
     ),
     "removal": _named({"opposite": (3, 3), "central": (2, 1.5), "same-side": (0.7, 0.3), "random": (0.7, 0.5)}),

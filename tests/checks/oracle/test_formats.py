@@ -70,7 +70,8 @@ def test_requests_and_responses_follow_their_schemas_and_chatter_is_skipped(tmp_
         ("continue", "time-limit", "no answer"),
     ],
 )
-def test_a_commands_failures_are_named(misbehaviour, id, words, tmp_path):
+def test_a_commands_failures_are_named(misbehaviour, id, words, tmp_path, monkeypatch):
+    monkeypatch.setattr("iterfilter_checks.oracle.trials.caller.WARM_UP_SECONDS", 1)
     command = program(tmp_path, f"if q['id'] % 20 in (5, 6): {misbehaviour}")
     finding = check(command, SMALL, calls=60, time_limit=0.3).findings[0]
     assert finding.id == id

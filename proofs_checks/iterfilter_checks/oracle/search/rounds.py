@@ -16,7 +16,7 @@ def play_rounds(ask: Callable[[Instance], object], domain: InputDomain, rounds: 
     """Quiet rounds that drift; one group of rows attacks for long, then another, then each row; more rows join."""
     d = domain.span("d", (3, 3))[0]
     size = domain.size_near(domain.span("n", (25, 25), d)[0], min(max(0.48, domain.claim.min_eta), domain.max_eta), d)
-    if size is None or not size[1] or size[0] * d > 20_000 or domain.claim.inliers is Inliers.GAUSSIAN:
+    if not rounds or size is None or not size[1] or size[0] * d > 20_000 or domain.claim.inliers is Inliers.GAUSSIAN:
         return
     (n, f), rng = size, np.random.default_rng(seeds.getrandbits(32))
     # The clean rows move by several bounds, so that no old answer will do.
@@ -31,7 +31,7 @@ def play_rounds(ask: Callable[[Instance], object], domain: InputDomain, rounds: 
         noise -= noise.mean(axis=0)
         return noise * (0.5 * math.sqrt(n) / float(np.linalg.norm(noise, 2)))
 
-    rows, quiet = honest(), 2 * rounds // 3
+    rows, quiet = honest(), 2 * rounds // 3 + 1
     for k in range(-quiet, 1):  # each is so like the last that nothing seems to have changed
         play(rows + move * (k / quiet / 3.9), np.zeros(n, dtype=bool))
     for is_bad in [np.arange(n) < f] * (rounds // 10) + [np.arange(n) >= n - f] * 2:

@@ -51,6 +51,8 @@ class Search:
         share = calls / DEFAULT_CALLS
         for rung in SMALL:  # smallest first, so that a fault is first met on a small input
             self.explore(rung, math.ceil(share * rung.cases / 2))
+        for fewest in constructions.fewest_rows(self.domain):
+            self.attempt(SMALL[0], fewest)
         for _ in range(math.ceil(share * 100)):
             self.follow_up()
         for d in (2, 3, 8, 40)[: int(8 * share)]:
