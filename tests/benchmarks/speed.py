@@ -142,7 +142,8 @@ def peers(args):
     show("row", "n × d", "outliers", *heading, "trimming: time, error", *["CAF: time, error"] * bool(caf))
     for number in args.rows:
         n, d, outliers, offset = ROWS[number - 1]
-        cells = peers_row(*corrupted(n, d, outliers, offset)[:3], caf, args.clock)
+        ends = outliers not in HEAVY_TAILS  # on those, CAF ran for minutes and was stopped
+        cells = peers_row(*corrupted(n, d, outliers, offset)[:3], caf if ends else None, args.clock)
         show(number, f"{n:,} × {d:,}", outliers + ", far" * bool(offset), *cells)
 
 
