@@ -140,7 +140,7 @@ def _findings(examiner: Examiner, tally: Tally, rng: Random) -> list[Finding]:
         share = min(int(examiner.caller.calls_left) // (len(causes) - done), 2 * _CALLS_FOR_A_CAUSE)
         finding = investigate(examiner, cause, tally, share, rng)
         # Shrinking may take a failure from an extreme instance to an ordinary one, where it may be known already.
-        alike = [k for k, other in enumerate(findings) if (other.id, other.hints) == (finding.id, finding.hints)]
+        alike = [k for k, other in enumerate(findings) if other.id == finding.id]
         if alike and finding.id != cause.symptom.charged_to and finding.id in catalogue.LEMMAS:
             known = findings[alike[0]]
             also = list(dict.fromkeys(known.also + finding.also))

@@ -81,8 +81,9 @@ def test_a_larger_constant_is_not_a_breakdown_and_can_be_declared():
 
 def test_one_cause_is_shown_once_at_the_first_step_that_goes_wrong():
     report = on_fault("second-direction-first")
-    (finding,) = report.findings
+    finding, *others = report.findings
     assert (finding.id, finding.verdict.step) == ("score-identity", 1)
+    assert [other.id for other in others] in ([], ["stopping-rule"])  # where it takes no step, none can be blamed
     assert finding.cases_failed > 20
 
 

@@ -117,7 +117,7 @@ def _about_the_constant(prober: Prober, cause: Cause, explained: bool) -> Iterat
     elif prober.check in ("theorem", "stopping-rule") and not explained:
         if claim.sigma is not Sigma.UNKNOWN and not claim.in_own_terms and (declaration := _threshold(prober)):
             yield f"it takes no step until the variance is higher than claimed; if by design, declare {declaration}"
-        elif 1 < cause.worst_ratio < math.inf:
+        elif 1 < cause.worst_ratio < 100:  # beyond that it is a breakdown, which no constant mends
             factor = rounded_up(cause.worst_ratio * claim.bound_factor * 1.05, 2)
             yield (
                 f"at worst {cause.worst_ratio:.3g} times the bound in this run, so no bound_factor below that holds: "
