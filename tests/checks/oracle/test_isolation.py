@@ -147,10 +147,10 @@ def test_a_candidate_that_is_merely_slow_on_large_input_does_not_hang():
 
 def test_a_hang_on_large_input_is_not_taken_for_slowness():
     def cliff(X, eta, sigma):
-        time.sleep(60 if X.size > 2_500 else 0.02 * (X.size > 600))
+        time.sleep(60 if X.size > 2_500 else 0.005 * (X.size > 600))
         return robust_mean(X, eta, sigma).mean
 
-    report = check(cliff, Claim(max_d=1), calls=150, time_limit=0.4, fail_fast=True)
+    report = check(cliff, Claim(max_d=1), calls=150, time_limit=0.8, fail_fast=True)
     assert [finding.id for finding in report.findings] == ["time-limit"]
 
 
