@@ -73,17 +73,16 @@ def marathon(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
     paired = rung.steps < 100 and n >= 5 * rung.steps + 60
     escorts = {"escort": "ladder", "paired": paired, "most_steps": rung.steps + 1}
     places = {"place": "scattered", "heading": "any-axis", "removal": "central", "order": "shuffled"}
-    scale = domain.sigma_range(False)[0] if rung.steps > 20 * d else min(1, domain.sigma_range(False)[1])
+    scale = domain.sigma_range(False)[0] if rung.steps > 20 * d else domain.unit_scale
     eta = min(((1 + paired) * rung.steps + LONERS) / n + 0.05 * (rung.steps > 30), 0.48)
     return _recipe(domain, rng, n, d, eta, originals="two-point", attack="loners", scale=scale, **escorts, **places)
 
 
 def fewest_rows(domain: InputDomain) -> Iterator[Recipe]:
     """One row or two, which leave no room for a bad one."""
-    scale = min(1, domain.sigma_range(False)[1])
     for n, d in itertools.product((1, 2), dict.fromkeys(domain.span("d", (1, 3)))):
         if domain.allows_size(n, 0, d):
-            yield Recipe(n, d, 0, scale=scale, shift=0.05)
+            yield Recipe(n, d, 0, scale=domain.unit_scale, shift=0.05)
 
 
 def baited(domain: InputDomain, rng: Random, count: int) -> Iterator[Recipe | None]:
@@ -99,5 +98,5 @@ def _recipe(domain: InputDomain, rng: Random, n: int, d: int, eta: float, **trai
     size = domain.size_near(domain.span("n", (n, n), d)[1], min(max(eta, domain.claim.min_eta), domain.max_eta), d)
     if domain.claim.inliers is Inliers.GAUSSIAN:
         traits["originals"] = "gaussian"
-    traits = {"aim": Aim.BOUND, "scale": min(1, domain.sigma_range(False)[1]), "seed": rng.getrandbits(32), **traits}
+    traits = {"aim": Aim.BOUND, "scale": domain.unit_scale, "seed": rng.getrandbits(32), **traits}
     return size and Recipe(size[0], d, size[1], **traits)

@@ -87,6 +87,11 @@ class InputDomain:
         least = max(widest, 10 / self.reach(extreme))
         return least, max(1, 0.01 / least)
 
+    @property
+    def unit_scale(self) -> float:
+        """The spread nearest 1 that the claim allows."""
+        return min(1, self.sigma_range(False)[1])
+
     def farthest_shift(self, n: int, f: int, d: int) -> float:
         """In units of σ."""
         if not self.for_candidate:

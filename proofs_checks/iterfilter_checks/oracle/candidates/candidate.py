@@ -119,5 +119,9 @@ def as_typed(target: Target) -> str:
     file, name = getattr(inspect.getmodule(target), "__file__", None), getattr(target, "__qualname__", "")
     if not (file and name.isidentifier()):
         return "FILE.py:NAME"
-    path = Path(file).relative_to(Path.cwd()) if Path(file).is_relative_to(Path.cwd()) else Path(file)
-    return shell.quoted(f"{path.as_posix()}:{name}")
+    return shell.quoted(f"{from_here(Path(file))}:{name}")
+
+
+def from_here(path: Path) -> str:
+    """Relative, if it lies below the working directory."""
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()

@@ -163,7 +163,7 @@ def _level_of_first_step(prober: Prober, n: int, d: int, f: int) -> float | None
 
     def left_in(level: float) -> bool:
         domain = prober.examiner.domain
-        instance = Recipe(n, d, f, "tail", level=level, scale=min(1, domain.sigma_range(False)[1])).build(domain)
+        instance = Recipe(n, d, f, "tail", level=level, scale=domain.unit_scale).build(domain)
         trial = prober.run(instance, prober.best.seed) if domain.admits(instance) else None
         mean = trial and trial.reply.output and trial.reply.output.mean
         return isinstance(mean, np.ndarray) and np.allclose(mean, instance.X.mean(axis=0), 1e-4, 1e-4)

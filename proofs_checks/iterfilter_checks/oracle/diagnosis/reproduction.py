@@ -12,7 +12,7 @@ from iterfilter_checks.checking.verdict import Verdict
 from iterfilter_checks.files.cases import CASE_DIRECTORY, Case
 from iterfilter_checks.model.claim import Dtype, Kind
 from iterfilter_checks.numerics.interval import float_above, to_float
-from iterfilter_checks.oracle.candidates.candidate import Command, Target
+from iterfilter_checks.oracle.candidates.candidate import Command, Target, from_here
 from iterfilter_checks.oracle.candidates.loading import import_root, split
 from iterfilter_checks.oracle.candidates.protocol import PROTOCOL_VERSION
 from iterfilter_checks.oracle.trials import catalogue
@@ -170,8 +170,7 @@ def _import_of(target: Target) -> tuple[list[str], str]:
         first = name.partition(".")[0]
         if not all(map(_is_name, module.split("."))):
             return ["import runpy", f"{first} = runpy.run_path({where!r})[{first!r}]"], name
-        folder = root.relative_to(Path.cwd()) if root.is_relative_to(Path.cwd()) else root
-        path = [] if root == Path.cwd() else ["import sys", f"sys.path.insert(0, {folder.as_posix()!r})"]
+        path = [] if root == Path.cwd() else ["import sys", f"sys.path.insert(0, {from_here(root)!r})"]
         return [*path, f"from {module} import {first}"], name
     module, name = getattr(target, "__module__", None) or "__main__", getattr(target, "__qualname__", "")
     if not _is_name(name):

@@ -143,7 +143,7 @@ class _Cell:
     def _starts(self, near: list[Worst]) -> Iterator[Recipe]:
         """The neighbours' worst recipes, and those that are worst for a filter, for a median and for a selection."""
         many = 1_000 if self.d < 32 else 2 * self.d
-        plain = Recipe(many, 1, 0, slack=1 + 1e-6, scale=min(1, self.domain.sigma_range(False)[1]))
+        plain = Recipe(many, 1, 0, slack=1 + 1e-6, scale=self.domain.unit_scale)
         known = [
             dataclasses.replace(plain, n=100, originals="tail+bulk", level=1 - 1e-5),
             dataclasses.replace(plain, originals="majority", level=100),
