@@ -12,7 +12,7 @@ import numpy as np
 from iterfilter import bounds, robust_mean
 from iterfilter_checks import Claim, Instance, check_run
 from iterfilter_checks.adversaries.domain import InputDomain
-from iterfilter_checks.adversaries.factors import Design, draw_recipe
+from iterfilter_checks.adversaries.drawing import Design, draw_recipe
 from iterfilter_checks.adversaries.shapes import SMALL
 
 ETAS = 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.45

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from iterfilter.arithmetic import Array
 from iterfilter_checks.adversaries.shapes import beside_round_numbers
 
-HEADINGS = ("first-axis", "any-axis", "diagonal", "alternating", "random", "thin")
+HEADINGS = ("first-axis", "any-axis", "diagonal", "alternating", "random", "thin", "few axes")
 _SAMPLE_SIZES = 10, 32, 64, 100, 128, 256, 512, 1000, 1024, 2000, 2048, 4096, 5000, 8192, 10_000
 
 
@@ -27,6 +27,9 @@ def turned(rows: Array, heading: str, d: int, rng: Generator) -> Array:
         source[:], signs = 0, rng.choice([-1.0, 1.0], d)
         source[rng.choice(d - 1, width - 1, replace=False)] = np.arange(1, width)
         signs[-1] *= _loud(d - width)
+    elif heading == "few axes" and d > width:
+        rows, columns = _reflected(rows, heading, rng), rng.choice(d, width, replace=False)
+        source[columns], signs[:] = np.arange(width), np.isin(np.arange(d), columns)
     else:
         rows = _reflected(rows, heading, rng)
         signs = rng.uniform(-1, 1, d) if heading == "random" else signs
@@ -47,6 +50,7 @@ def _reflected(rows: Array, heading: str, rng: Generator) -> Array:
     alternating = (-1.0) ** np.arange(d) * (np.arange(d) < d - d % 2)  # orthogonal to the diagonal
     target = {"diagonal": np.ones(d), "alternating": alternating, "thin": rng.choice([-1.0, 1.0], d)}
     target["random"] = rng.standard_normal(d)
+    target["few axes"] = rng.choice([-1.0, 1.0], d) * (rng.permutation(d) < 2 ** rng.uniform(1, 5))
     target["thin"][-1] *= _loud(d - 1)
     mirror = np.eye(1, d)[0] - target[heading] / np.linalg.norm(target[heading])
     mirror /= np.linalg.norm(mirror)
@@ -71,7 +75,7 @@ def row_order(clean: Array, m: int, order: str, place: str, rng: Generator) -> A
     is_clean, positions = np.ones(n, dtype=bool), _positions(n, m, place, rng)
     is_clean[positions] = False
     rows = np.empty(n, dtype=np.intp)
-    rows[positions] = np.arange(len(clean), n)
+    rows[positions] = np.arange(len(clean), n)[:: rng.choice([-1, 1]) if place in ("first", "last", "block") else 1]
     if order == "sorted":
         rows[is_clean] = np.argsort(clean[:, 0], kind="stable")[:: rng.choice([-1, 1])]
     elif order == "periodic":  # the first rows drawn hold any tail; dealt out in turn, they all go to one worker
@@ -95,6 +99,9 @@ def _positions(n: int, m: int, place: str, rng: Generator) -> Array:
         samples = [np.arange(0, n, max(n // size, 2)) for size in _SAMPLE_SIZES]
         rows = np.concatenate([*samples, np.arange(min(n, 2 * m))])
         return rows[np.sort(np.unique(rows, return_index=True)[1])][:m]
+    if place == "unsampled":  # and those that it would pass over, as would one from either end
+        inward = np.roll(np.arange(n), -(n // 5))
+        return inward[np.argsort(np.gcd(inward, 2 * 3 * 5 * 7).astype(np.uint8), kind="stable")[:m]]
     if place == "last":
         return n - 1 - np.arange(m)
     return np.arange(m) + (rng.integers(n - m + 1) if place == "block" else 0)

@@ -127,6 +127,13 @@ def two_sided(at: Field) -> Array:
     return at.place(at.distance(at.m) * np.where(np.arange(at.m) < few, -math.sqrt(many / few), math.sqrt(few / many)))
 
 
+def bell(at: Field) -> Array:
+    """A third of all rows far out on both sides, which gives the data a Gaussian's skewness and kurtosis."""
+    count = min(at.m, 2 * max(round((at.m + len(at.clean)) / 6), 1))
+    sides = (-1.0) ** np.arange(at.m) * (np.arange(at.m) < count - count % 2)
+    return at.place(at.distance(at.m) * (1 + sides * 10 ** (2 + 2 * at.knob)))
+
+
 def decoy(at: Field) -> Array:
     """A few far points to draw the first steps, and a cluster that is at the aim once they are gone."""
     paired = at.m > 2 and at.rng.random() < 0.5  # in opposite pairs, the decoys leave the mean where it is
@@ -239,6 +246,7 @@ ATTACKS: dict[str, Callable[[Field], Array]] = {
     "smoke": smoke,
     "loners": loners,
     "two-sided": two_sided,
+    "bell": bell,
     "decoy": decoy,
     "scales": scales,
     "strata": strata,

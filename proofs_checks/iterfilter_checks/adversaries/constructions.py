@@ -33,30 +33,6 @@ def probe(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
     return _recipe(domain, rng, n, d, 1 / n, originals="rare-tail", removal="central", **traits)
 
 
-def eclipse(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
-    """An attack that every shortcut passes over, because it takes a part of the data for the whole.
-
-    With many columns it is exactly uncorrelated with the rest, which has the longest rows and the first eigenvectors.
-    With many rows it is the majority of any evenly spaced sample, or the whole of the last block, or it outlives its
-    step as many rows of little weight.
-    """
-    n, d = rung.n[1], rung.d[1]
-    traits: dict[str, Any]
-    if rung.family is Family.TALL and n > 100_000:
-        return _recipe(domain, rng, n, 1, 1 - 2 ** (n.bit_length() - 1) / n, most_steps=2, level=2)
-    if rung.family is Family.TALL:  # the rungs take turns
-        sampled = {"place": "sampled", "level": 10 ** rng.uniform(18, 26), "shift": 0.3}
-        blurred = {"attack": "blurred", "level": 1.1, "originals": "two-point", "originals_knob": 0.2}
-        eta, traits = (0.3, sampled) if n.bit_length() % 2 else (0.05, blurred)
-        return _recipe(domain, rng, n, min(d, 2), eta, most_steps=3, **traits)
-    traits = {"level": 1.1, "slack": 1 + 1e-6}
-    if (n if rung.family is Family.LONG else d).bit_length() % 2:
-        traits |= {"originals": "tail", "escort": "ladder", "paired": True, "most_steps": 11, "attack_knob": 0.01}
-        return _recipe(domain, rng, n, d, max(0.15, min(30 / n, 0.4)), **traits)
-    traits |= {"originals": "tail+bulk", "escort": "flock", "most_steps": 3}
-    return _recipe(domain, rng, n, d, 0.4 if n < 8 * d else 0.15, **traits)
-
-
 def marathon(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
     """Many steps, down from the farthest scale, to a lone row at each edge of the rows and columns, and a cluster.
 
@@ -71,11 +47,13 @@ def marathon(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
         n = min(n, 5 * rung.steps // 2) if rung.steps > 1_000 else n
         d = 1 if n > 400_000 else LONERS if rung.steps < 30 else 2
     paired = rung.steps < 100 and n >= 5 * rung.steps + 60
-    escorts = {"escort": "ladder", "paired": paired, "most_steps": rung.steps + 1}
-    places = {"place": "scattered", "heading": "any-axis", "removal": "central", "order": "shuffled"}
-    scale = domain.sigma_range(False)[0] if rung.steps > 20 * d else domain.unit_scale
+    traits: dict[str, Any] = {"escort": "ladder", "paired": paired, "most_steps": rung.steps + 1, "heading": "any-axis"}
+    traits |= {"scale": domain.sigma_range(False)[0] if rung.steps > 20 * d else domain.unit_scale}
+    if 100 < rung.steps < n / 40:  # there is room for an attack that only just breaks the bound
+        return _recipe(domain, rng, n, 1, 0.12, originals="tail", level=1.02, slack=1 + 1e-6, **traits)
+    traits |= {"place": "scattered", "removal": "central", "order": "shuffled"}
     eta = min(((1 + paired) * rung.steps + LONERS) / n + 0.05 * (rung.steps > 30), 0.48)
-    return _recipe(domain, rng, n, d, eta, originals="two-point", attack="loners", scale=scale, **escorts, **places)
+    return _recipe(domain, rng, n, d, eta, originals="two-point", attack="loners", **traits)
 
 
 def fewest_rows(domain: InputDomain) -> Iterator[Recipe]:
@@ -94,9 +72,8 @@ def baited(domain: InputDomain, rng: Random, count: int) -> Iterator[Recipe | No
 
 
 def _recipe(domain: InputDomain, rng: Random, n: int, d: int, eta: float, **traits: Any) -> Recipe | None:
-    d = domain.span("d", (d, d))[1]
-    size = domain.size_near(domain.span("n", (n, n), d)[1], min(max(eta, domain.claim.min_eta), domain.max_eta), d)
+    shape = domain.shape_near(n, eta, d)
     if domain.claim.inliers is Inliers.GAUSSIAN:
         traits["originals"] = "gaussian"
     traits = {"aim": Aim.BOUND, "scale": domain.unit_scale, "seed": rng.getrandbits(32), **traits}
-    return size and Recipe(size[0], d, size[1], **traits)
+    return shape and Recipe(*shape, **traits)

@@ -149,6 +149,13 @@ class InputDomain:
         """The nearest (n, f) that the claim allows. If `awkward`, eta * n falls just short of f; else it is f."""
         return self._size_near(n, eta, d, np.less if awkward else np.equal if self._keeps_eta_exact else None)
 
+    def shape_near(self, n: int, eta: float, d: int) -> tuple[int, int, int] | None:
+        """The nearest (n, d, f) that the claim allows, however far outside it these are."""
+        d = int(np.clip(d, *self.limits("d")))
+        n = int(np.clip(n, *self.limits("n", d)))
+        size = self.size_near(n, min(max(eta, self.claim.min_eta), self.max_eta), d)
+        return size and (size[0], d, size[1])
+
     @cached_property
     def _keeps_eta_exact(self) -> bool:
         """Not if the claim leaves no other choice, as 7 bad rows of 25 do."""

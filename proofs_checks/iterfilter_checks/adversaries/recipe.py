@@ -24,6 +24,25 @@ class Aim(StrEnum):
     BOUND = "bound"  # left in, the attack makes the error `level` times the claimed bound
 
 
+# The fields of a recipe that are inherited together, but for its size.
+TRAITS = (
+    ("originals", "originals_knob"),
+    ("removal",),
+    ("attack", "attack_knob"),
+    ("escort", "paired"),
+    ("level", "aim"),
+    ("most_bad",),
+    ("heading",),
+    ("shift",),
+    ("scale", "slack", "values"),
+    ("order",),
+    ("place",),
+    ("layout",),
+    ("sequence",),
+    ("seed",),
+)
+
+
 @dataclass(frozen=True)
 class Recipe:
     n: int
@@ -48,6 +67,7 @@ class Recipe:
     order: str = "as drawn"  # of the clean rows
     place: str = "last"  # of the bad rows
     layout: str = "C"
+    sequence: str = ""  # how the oracle makes two calls of it, if it does
     seed: int = 0
 
     @np.errstate(all="ignore")

@@ -33,12 +33,13 @@ class Rung:
 
 
 def _past(power: int) -> tuple[int, int]:
-    """Sizes up to a little past 2^power. Code changes path at round sizes, so dear rungs spend nothing below it."""
-    return 2**power + 1 if power > 14 else 2 ** (power - 1) + 1, round(1.07 * 2**power)
+    """Sizes up to a little past 2^power, as code changes path at round sizes. No even split fits the largest."""
+    most = round(1.07 * 2**power) | 1
+    return 3 * 2 ** (power - 2) if power > 12 else 2 ** (power - 1) + 1, most + 2 * (most % 5 == 0)
 
 
 def _tall(power: int, cases: int) -> Rung:
-    steps = {9: 220, 10: 12, 11: 900, 13: 2_100, 14: 12, 15: 110, 17: 6, 20: 2}
+    steps = {9: 220, 10: 12, 11: 900, 13: 2_100, 14: 300, 17: 6, 20: 2}
     return Rung(Family.TALL, _past(power), (1, 8 if power < 16 else 4 if power < 19 else 2), cases, steps.get(power, 0))
 
 
@@ -69,10 +70,10 @@ SMALL = (
     Rung(Family.SMALL, (65, 300), (1, 8), 210),
 )
 LADDERS = (
-    tuple(map(_tall, range(9, 21), (40, 40, 30, 24, 16, 12, 8, 8, 12, 4, 0, 3))),
-    tuple(map(_square, range(4, 11), (40, 40, 30, 20, 8, 4, 0))),
+    tuple(map(_tall, range(9, 21), (24, 24, 20, 16, 14, 12, 12, 14, 14, 4, 1, 2))),
+    tuple(map(_square, range(4, 11), (24, 24, 24, 20, 10, 4, 0))),
     (
-        *map(_wide, range(5, 19), (20, 20, 16, 16, 14, 14, 12, 10, 10, 10, 8, 6, 5, 2)),
+        *map(_wide, range(5, 19), (12, 12, 12, 12, 12, 12, 12, 12, 12, 12, 10, 8, 5, 2)),
         Rung(Family.WIDE, (129, 137), (8_193, 8_765), 2),  # many clients too
     ),
     tuple(map(_long, range(12, 17), (6, 4, 4, 2, 1))),

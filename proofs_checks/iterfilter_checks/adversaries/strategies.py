@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import arrays
 from iterfilter.arithmetic import Array
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.domain import InputDomain
-from iterfilter_checks.adversaries.factors import draw_recipe
+from iterfilter_checks.adversaries.drawing import draw_recipe
 from iterfilter_checks.adversaries.shapes import LADDERS, SMALL
 from iterfilter_checks.adversaries.values import Values
 from iterfilter_checks.checking.verdict import Verdict

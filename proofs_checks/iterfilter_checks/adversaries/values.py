@@ -12,11 +12,14 @@ _CODES = [-9999, -9999, -999, -999, -99, -1, 999, 9999, 99999]  # that data sets
 
 
 class Origin(StrEnum):
+    CLEAN_ROW = "clean row"  # so that honest rows may look like padding, and sparse data stays sparse
     PLAIN_MEAN = "plain mean"  # the data looks centred
     MIDWAY = "midway"  # the bad rows are clean ones with the sign flipped, and as long
     BAD_ROW = "bad row"  # they look like padding, or like clients that sent nothing
 
     def among(self, X: Array, is_bad: Array) -> Array:
+        if self is Origin.CLEAN_ROW:
+            return np.array(X[np.flatnonzero(~is_bad)[-1]])
         if self is Origin.PLAIN_MEAN or not is_bad.any():
             return np.asarray(np.full(len(X), 1 / len(X)) @ X)
         bad = X[is_bad.argmax()].copy()
@@ -33,6 +36,7 @@ class Values(StrEnum):
     UNIT_ROWS = "unit rows"  # as embeddings are
     Z_SCORES = "z-scores"  # each column standardised after the attack
     DUSTY = "dusty"  # the bad rows hold tiny numbers, whose squares underflow, where they would hold 0
+    SILENT = "silent"  # one bad row is all zeros, as from a client that sent nothing
     EXTREME = "extreme"  # beyond ordinary magnitudes
     NON_FINITE = "non-finite"
 
@@ -66,6 +70,8 @@ class Values(StrEnum):
             rows /= _or_one(X.std(axis=0))
         elif self is Values.DUSTY:
             X[is_bad] += 10 ** -rng.uniform(160, 323, (is_bad.sum(), 1))
+        elif self is Values.SILENT and is_bad.any():
+            X[rng.choice(np.flatnonzero(is_bad))] = 0
         elif self is Values.NON_FINITE and is_bad.any():
             _poison(X, np.flatnonzero(is_bad), rng)
         return rows

@@ -16,7 +16,7 @@ from gmpy2 import mpq
 import iterfilter
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries.domain import InputDomain
-from iterfilter_checks.adversaries.factors import drawn_instances
+from iterfilter_checks.adversaries.drawing import drawn_instances
 from iterfilter_checks.checking import allowances
 from iterfilter_checks.files.writing import VECTOR, write_file
 from iterfilter_checks.model.claim import Claim

@@ -11,7 +11,7 @@ from iterfilter_checks.adversaries import strategies
 from iterfilter_checks.adversaries.arrangement import HEADINGS
 from iterfilter_checks.adversaries.attacks import ATTACKS
 from iterfilter_checks.adversaries.domain import InputDomain
-from iterfilter_checks.adversaries.factors import drawn_instances
+from iterfilter_checks.adversaries.drawing import drawn_instances
 from iterfilter_checks.adversaries.originals import ORIGINALS
 from iterfilter_checks.adversaries.recipe import Recipe
 from tests.seeded import cases

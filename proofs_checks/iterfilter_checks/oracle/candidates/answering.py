@@ -13,6 +13,7 @@ import numpy.random
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.model.output import Malformed, Output, part_of
+from iterfilter_checks.oracle.candidates.branches import branches_taken
 from iterfilter_checks.oracle.candidates.call import Call, Reply
 
 
@@ -25,18 +26,19 @@ def laid_out(X: Array, layout: str) -> Array:
     return spaced[::2, ::2]
 
 
-def answer(function: Callable[..., Any], positional: tuple[str, ...], call: Call) -> Reply:
+def answer(function: Callable[..., Any], positional: tuple[str, ...], call: Call, traced: bool) -> Reply:
     X, keywords = laid_out(call.X, call.layout), dict(call.arguments)
     arguments = [keywords.pop(name) for name in positional if name in keywords]
     _SEEDER.seed(call.seed)
-    returned = function(X, *arguments, **keywords)
+    with branches_taken(traced) as branches:
+        returned = function(X, *arguments, **keywords)
     wrapped = part_of(returned, "mean") is not None
     try:
         output = Output.read(returned, *call.X.shape)
     except Malformed as fault:
         return Reply(fault.salvaged, failed=fault.check, message=str(fault), wrapped=wrapped)
     unchanged = np.array_equal(X, call.X) or np.array_equal(X, call.X, equal_nan=True)  # the first is quicker
-    return Reply(output, changed_input=not unchanged, wrapped=wrapped)
+    return Reply(output, changed_input=not unchanged, wrapped=wrapped, branches=tuple(branches))
 
 
 def plain_result(function: Callable[..., object], *arguments: object) -> object:

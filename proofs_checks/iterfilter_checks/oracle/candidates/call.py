@@ -7,6 +7,7 @@ from typing import Any
 from iterfilter.arithmetic import Array
 from iterfilter.errors import IterfilterError
 from iterfilter_checks.model.output import Output
+from iterfilter_checks.oracle.candidates.branches import Branch
 from iterfilter_checks.oracle.candidates.places import Frame
 
 ARGUMENTS = ("eta", "sigma", "variance", "f", "threshold", "seed")
@@ -39,4 +40,4 @@ class Reply:
     changed_input: bool = False
     wrapped: bool = False  # the mean came inside a mapping or an object
     seconds: float = 0.0  # of processor time
-    peak_bytes: int = 0  # the most that memory was seen to rise during the call
+    branches: tuple[Branch, ...] = ()  # that a Python function took

@@ -91,7 +91,7 @@ class Candidate(ABC):
         if reply.failed == "returns" and _NO_MEMORY.search(" ".join([*reply.exception_types, reply.message])):
             reply = dataclasses.replace(reply, failed="memory")
             self.stop()
-        return dataclasses.replace(reply, seconds=max(reply.seconds, usage.seconds), peak_bytes=usage.peak_bytes)
+        return dataclasses.replace(reply, seconds=max(reply.seconds, usage.seconds))
 
     @abstractmethod
     def _start(self) -> Child: ...

@@ -55,14 +55,12 @@ class Usage:
 
     def __init__(self, members: Family, max_bytes: float = math.inf) -> None:
         self._family, self._max_bytes = members, max_bytes
-        self._seconds_before, self._bytes_before = members.measure()
-        self.seconds, self.peak_bytes = 0.0, 0
+        self._seconds_before, self.seconds = members.measure()[0], 0.0
 
     def sample(self) -> None:
         seconds, resident = self._family.measure()
         if seconds - self._seconds_before >= _COUNTABLE_SECONDS:
             self.seconds = max(self.seconds, seconds - self._seconds_before)  # a member's time can end with it
-        self.peak_bytes = max(self.peak_bytes, resident - self._bytes_before)
         if resident > self._max_bytes and self._family.distinct_bytes() > self._max_bytes:
             raise OverMemory(f"used more than {self._max_bytes / 1e6:,.0f} MB of memory")
 

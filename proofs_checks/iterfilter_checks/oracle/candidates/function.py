@@ -40,8 +40,10 @@ class PythonCandidate(Candidate):
         return child
 
     def _exchange(self, child: Child, call: Call) -> Reply:
+        traced = not self.fresh  # a first call imports and compiles, as no other will
+        task = Task(answer, (self.parameters.positional, call, traced), call.seconds)
         try:
-            reply, seconds = _ask(child, Task(answer, (self.parameters.positional, call), call.seconds), call.seconds)
+            reply, seconds = _ask(child, task, call.seconds)
         except Failed as failure:
             return failure.reply
         return dataclasses.replace(cast(Reply, reply), seconds=seconds)

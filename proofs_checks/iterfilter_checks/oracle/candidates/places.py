@@ -1,5 +1,6 @@
 """Where in the user's code an exception was raised, or a hang spins."""
 
+import functools
 import linecache
 import os
 import re
@@ -40,13 +41,22 @@ def is_standard(file: str) -> bool:
     return file.startswith(_PYTHON_ITSELF) and not is_installed(file)
 
 
+def _is_foreign(file: str) -> bool:
+    return not file.startswith(_OUR_PACKAGE) and not is_standard(file)
+
+
+@functools.cache
+def is_own(file: str) -> bool:
+    return _is_foreign(file) and not is_installed(file)
+
+
 def place_in(stack: Iterable[Frame]) -> tuple[Frame, ...]:
     """The last frames in the user's own files or, if there are none, in installed ones.
 
     Call this in the oracle's process: only there can the lines of a notebook be looked up.
     """
-    foreign = [frame for frame in stack if not frame.file.startswith(_OUR_PACKAGE) and not is_standard(frame.file)]
-    own = [frame for frame in foreign if not is_installed(frame.file)]
+    foreign = [frame for frame in stack if _is_foreign(frame.file)]
+    own = [frame for frame in foreign if is_own(frame.file)]
     return tuple(map(_with_source, (own or foreign)[-_MOST_FRAMES:]))
 
 

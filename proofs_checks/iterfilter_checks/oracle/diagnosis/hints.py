@@ -144,12 +144,11 @@ def _threshold(prober: Prober) -> str:
     """The option that states where the candidate stops, if bisections at two η agree on one."""
     domain = prober.examiner.domain
     found = []
-    for eta in (min(0.05, domain.max_eta), min(0.25, domain.max_eta)):
-        d = domain.claim.min_d
-        size = domain.size_near(domain.span("n", (40, 40), d)[0], max(eta, domain.claim.min_eta), d)
-        if size is None or not size[1] or (level := _level_of_first_step(prober, size[0], d, size[1])) is None:
+    for eta in 0.05, 0.25:
+        n, d, f = domain.shape_near(40, eta, 1) or (0, 0, 0)
+        if not f or (level := _level_of_first_step(prober, n, d, f)) is None:
             return ""
-        share = mpq(size[1], size[0])
+        share = mpq(f, n)
         threshold = level * float(domain.claim.threshold_at(share))
         found.append({"threshold_factor": threshold / float(bounds.critical_threshold(share)), "threshold": threshold})
     for option, value in found[0].items():

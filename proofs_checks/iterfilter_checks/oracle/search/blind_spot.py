@@ -22,11 +22,9 @@ def attack_blind_spot(
     ask: Callable[[Instance], Trial | None], domain: InputDomain, n: int, d: int, rng: Random
 ) -> None:
     """Two calls of about this shape. Their seeds differ, so a start drawn afresh for each call gives nothing away."""
-    d = domain.span("d", (d, d))[0]
-    size = domain.size_near(domain.span("n", (n, n), d)[0], min(max(0.02, 6.2 / n, domain.claim.min_eta), 0.45), d)
-    if size is None or size[1] < 3 or d < 2 or domain.claim.sigma is Sigma.UNKNOWN or not domain.leaves_truth_open:
+    n, d, f = domain.shape_near(n, min(max(0.02, 6.2 / n), 0.45), d) or (0, 0, 0)
+    if f < 3 or d < 2 or domain.claim.sigma is Sigma.UNKNOWN or not domain.leaves_truth_open:
         return
-    n, f = size
     C, plane = float(domain.claim.threshold_at(mpq(f, n))), rng.sample(range(d), 2)
 
     def instance(points: Array) -> Instance:

@@ -48,7 +48,7 @@ class Climb:
         if seconds <= most or self.domain.claims_size(probe):
             return Wait(seconds)
         # Code often changes its method at some size, and is then quicker than the rungs below suggest.
-        return Wait(most, gamble=True) if seconds <= 4 * self.time_limit else None
+        return Wait(min(last, most), gamble=True) if seconds <= 4 * self.time_limit else None
 
     def cases(self, rung: Rung, probe: Recipe, seconds: float) -> int:
         """How many cases the rung gets, now that its first took so long."""

@@ -1,29 +1,88 @@
-"""A case to send just before another, so like it that a cache or a warm start may take one for the other."""
+"""Two cases in a row, so alike that a cache, a buffer or a warm start may take one for the other."""
 
+import dataclasses
+from collections.abc import Callable
 from random import Random
 
 import numpy as np
+from numpy.random import Generator
 
+from iterfilter.arithmetic import Array
 from iterfilter_checks.adversaries import variants
 from iterfilter_checks.adversaries.domain import InputDomain
+from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.model.claim import Sigma
 from iterfilter_checks.model.instance import Instance
 
+Pair = tuple[Instance | None, Instance | None]
+_FAR = 1e3  # in σ
 
-def relative(instance: Instance, domain: InputDomain, rng: Random) -> Instance | None:
-    """It has the same shape, and the same X, the same rows in another order, or most of the same rows."""
-    kinship, clean = rng.randrange(4), np.flatnonzero(~instance.is_bad)
-    if kinship == 0 and domain.claim.sigma is Sigma.KNOWN:  # with a σ that excuses the attack
-        return instance.with_sigma(instance.sigma * 1e4)
-    if kinship == 1:
-        return instance.replace(**variants.with_rows(instance, np.arange(instance.n)[::-1]))
-    X = instance.X.copy()
-    X[instance.bad] = X[clean[: len(instance.bad)]] if instance.removed is None else instance.removed
-    if kinship < 3:  # before the attack
-        return instance.replace(X=X)
-    # The rows that will matter most are the bad ones this time.
-    with np.errstate(all="ignore"):
-        ranks = np.argsort(-abs(X - X[clean[len(clean) // 2]]).max(axis=1), kind="stable")
-        is_bad = np.isin(np.arange(instance.n), ranks[: int(min(domain.max_eta, 0.3) * instance.n)])
-        X[is_bad] += 1e3 * instance.sigma
-    return variants.variant(instance, {"X": X, "bad": is_bad, "removed": None, "f": int(is_bad.sum())}, domain)
+
+def _calm(case: Instance) -> Array:
+    """X as it was before the attack."""
+    X = case.X.copy()
+    X[case.bad] = X[np.flatnonzero(~case.is_bad)[: len(case.bad)]] if case.removed is None else case.removed
+    return X
+
+
+def _with(case: Instance, X: Array, domain: InputDomain) -> Instance:
+    return case.replace(X=X.astype(domain.claim.dtype, copy=False))
+
+
+def sigma_falls(case: Instance, domain: InputDomain, rng: Generator) -> Pair:
+    return case.with_sigma(case.sigma * 10 * _FAR) if domain.claim.sigma is Sigma.KNOWN else None, case
+
+
+def rows_reverse(case: Instance, domain: InputDomain, rng: Generator) -> Pair:
+    return case.replace(**variants.with_rows(case, np.arange(case.n)[::-1])), case
+
+
+def attack_begins(case: Instance, domain: InputDomain, rng: Generator) -> Pair:
+    return _with(case, _calm(case), domain), case
+
+
+def one_cell_changes(case: Instance, domain: InputDomain, rng: Generator) -> Pair:
+    calm = _with(case, X := _calm(case), domain)
+    X[rng.permutation(case.bad)[:1], rng.integers(case.d)] += min(_FAR * case.n * case.sigma, domain.reach(False))
+    return calm, _with(case, X, domain)
+
+
+def signs_flip(case: Instance, domain: InputDomain, rng: Generator) -> Pair:
+    calm = _with(case, X := _calm(case), domain)
+    X[case.bad] *= -1
+    return calm, _with(case, X, domain)
+
+
+def roles_change(case: Instance, domain: InputDomain, rng: Generator) -> Pair:
+    """The rows that will matter most are the bad ones at first."""
+    X, clean = _calm(case), np.flatnonzero(~case.is_bad)
+    ranks = np.argsort(-abs(X - X[clean[len(clean) // 2]]).max(axis=1), kind="stable")
+    is_bad = np.isin(np.arange(case.n), ranks[: int(min(domain.max_eta, 0.3) * case.n)])
+    X[is_bad] += _FAR * case.sigma
+    return variants.variant(case, {"X": X, "bad": is_bad, "removed": None, "f": int(is_bad.sum())}, domain), case
+
+
+def shape_shrinks(case: Instance, domain: InputDomain, rng: Generator) -> Pair:
+    """At first there is one more row or column, of larger numbers."""
+    rows = int(rng.integers(2))
+    X = np.pad(_calm(case), ((0, rows), (0, 1 - rows)), "edge")
+    extra = X[-1] if rows else X[:, -1]
+    extra += _FAR * case.n * case.sigma * rng.standard_normal(len(extra))
+    return variants.variant(case, {"X": X, "bad": np.pad(case.is_bad, (0, rows)), "removed": None}, domain), case
+
+
+SEQUENCES: dict[str, Callable[[Instance, InputDomain, Generator], Pair]] = {
+    each.__name__: np.errstate(all="ignore")(each)
+    for each in (sigma_falls, rows_reverse, attack_begins, one_cell_changes, signs_flip, roles_change, shape_shrinks)
+}
+
+
+def with_a_sequence(recipe: Recipe, rng: Random, chance: float = 0.13) -> Recipe:
+    return dataclasses.replace(recipe, sequence=rng.choice(list(SEQUENCES))) if rng.random() < chance else recipe
+
+
+def cases_of(recipe: Recipe, case: Instance, domain: InputDomain) -> list[Instance]:
+    """The recipe's case and any relative, in the order in which they are to be sent."""
+    if not (recipe.sequence and case.magnitude <= domain.ordinary_magnitude):
+        return [case]
+    return [each for each in SEQUENCES[recipe.sequence](case, domain, np.random.default_rng(recipe.seed)) if each]

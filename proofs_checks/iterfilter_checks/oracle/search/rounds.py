@@ -14,11 +14,10 @@ from iterfilter_checks.model.instance import Instance
 
 def play_rounds(ask: Callable[[Instance], object], domain: InputDomain, rounds: int, seeds: Random) -> None:
     """Quiet rounds that drift; one group of rows attacks for long, then another, then each row; more rows join."""
-    d = domain.span("d", (3, 3))[0]
-    size = domain.size_near(domain.span("n", (25, 25), d)[0], min(max(0.48, domain.claim.min_eta), domain.max_eta), d)
-    if not rounds or size is None or not size[1] or size[0] * d > 20_000 or domain.claim.inliers is Inliers.GAUSSIAN:
+    n, d, f = domain.shape_near(25, 0.48, 3) or (0, 0, 0)
+    if not (rounds and f) or n * d > 20_000 or domain.claim.inliers is Inliers.GAUSSIAN:
         return
-    (n, f), rng = size, np.random.default_rng(seeds.getrandbits(32))
+    rng = np.random.default_rng(seeds.getrandbits(32))
     # The clean rows move by several bounds, so that no old answer will do.
     move = np.eye(1, d)[0] * 4 * max(domain.bound(n, f, d), 1)
 

@@ -5,16 +5,19 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from random import Random
+from typing import NamedTuple
 
 from iterfilter.errors import InvalidParameter
 from iterfilter_checks.adversaries import constructions
-from iterfilter_checks.adversaries.factors import Design, draw_recipe
+from iterfilter_checks.adversaries.drawing import Design, draw_recipe
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.adversaries.shapes import LADDERS, SMALL, Family, Rung
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle.search.blind_spot import attack_blind_spot
+from iterfilter_checks.oracle.search.builder import Builder
 from iterfilter_checks.oracle.search.climb import Climb
-from iterfilter_checks.oracle.search.relatives import relative
+from iterfilter_checks.oracle.search.pursuit import Pursuit
+from iterfilter_checks.oracle.search.relatives import cases_of, with_a_sequence
 from iterfilter_checks.oracle.search.rounds import play_rounds
 from iterfilter_checks.oracle.search.steering import Steering
 from iterfilter_checks.oracle.trials.caller import USUAL, Wait
@@ -22,11 +25,30 @@ from iterfilter_checks.oracle.trials.examiner import Examiner, Trial
 
 DEFAULT_CALLS = 2_000
 _TRIES = 8
-_RELATED_EVERY = 9  # cases
+# What the pursuit of branches may spend on costly cases. For a quick candidate the entries run out first.
+_PURSUED_ENTRIES, _PURSUED_TIME_LIMITS = 200_000_000, 15
 
 
 class Enough(Exception):
     """Ends a search."""
+
+
+class _Draw(NamedTuple):
+    recipe: Recipe
+    levels: dict[str, str]
+
+
+class _Stage(NamedTuple):
+    """What a rung holds for a candidate that can afford all of it."""
+
+    rung: Rung
+    probe: Recipe
+    draws: list[_Draw]
+    marathon: Recipe | None
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        return [self.probe, *(draw.recipe for draw in self.draws), *filter(None, [self.marathon])]
 
 
 class Search:
@@ -39,6 +61,9 @@ class Search:
     def __init__(self, examiner: Examiner, seed: object, on_trial: Callable[[Trial], object]) -> None:
         self.examiner, self.domain, self.seed, self._on_trial = examiner, examiner.domain, seed, on_trial
         self.steering = Steering(self.domain, seed)
+        self._pursuit = Pursuit(self.domain, seed, self.attempt)
+        self._entries, self._seconds = 0, 0.0
+        self._builder = Builder(self.domain)
         self.left_out: list[tuple[int, ...]] = []  # the first shape of each ladder that was not affordable
         self._designs = {family: Design((seed, str(family)), family is Family.SMALL) for family in Family}
         self._seeds = Random(f"{seed} seeds")
@@ -64,8 +89,15 @@ class Search:
             self.attempt(SMALL[-1], recipe)
         for ladder in LADDERS:
             self._climb(ladder, share)
-        idle = 0
+        self._builder.expect([])
+        idle = self._entries = self._seconds = 0
+        most_entries, most_seconds = (
+            share * _PURSUED_ENTRIES,
+            share * _PURSUED_TIME_LIMITS * self.examiner.caller.seconds,
+        )
         while idle < 200:
+            for _ in range(12):
+                self._pursue(costly=self._entries < most_entries and self._seconds < most_seconds)
             followed = self.follow_up()
             idle = 0 if self.explore(self._seeds.choice(SMALL), 1) or followed else idle + 1
         raise InvalidParameter(
@@ -79,41 +111,52 @@ class Search:
         if not (self._affords(instance.n, instance.d) and self.domain.admits(instance)):
             return None
         trial = self.examiner.examine(instance, self._seeds.randrange(2**31), wait)
+        self._entries, self._seconds = self._entries + instance.X.size, self._seconds + trial.reply.seconds
         self._on_trial(trial)
         return trial
 
     def attempt(self, rung: Rung, recipe: Recipe | None, wait: Wait = USUAL) -> Trial | None:
         if recipe is None or not self._affords(recipe.n, recipe.d):
             return None
-        trial = self.ask(recipe.build(self.domain), wait)
+        trial = None
+        for instance in cases_of(recipe, self._builder.build(recipe), self.domain):
+            trial = self.ask(instance, wait)
         self.steering.note(rung, recipe, trial)
+        if trial:
+            self._pursuit.note(rung, recipe, trial)
         return trial
 
-    def explore(self, rung: Rung, count: int, most_steps: int = 10**9) -> int:
-        """Draw so many cases from the factors. Returns how many could be put."""
-        design, done = self._designs[rung.family], 0
-        recipe = None
-        for _ in range(_TRIES * count):
-            if done >= count:
-                break
+    def explore(self, rung: Rung, count: int) -> int:
+        """Put so many cases drawn from the factors. Returns how many could be put."""
+        done = 0
+        for _ in range(_TRIES):
+            if done < count:
+                draws = self._draw(rung, count - done)
+                self._builder.expect(draw.recipe for draw in draws)
+                done += self._put(rung, draws)
+        return done
+
+    def _draw(self, rung: Rung, calls: int) -> list[_Draw]:
+        design, draws = self._designs[rung.family], list[_Draw]()
+        for _ in range(calls):
+            shapes = rung
             # What a candidate keeps from one call is most often used on the next of the same shape.
-            again = recipe is not None and design.rng.random() < (0.5 if rung.costly else 0.15)
-            shapes = (
-                dataclasses.replace(rung, n=(recipe.n, recipe.n), d=(recipe.d, recipe.d)) if again and recipe else rung
-            )
-            recipe = draw_recipe(design, shapes, self.domain)
-            if recipe is None or not self._affords(recipe.n, recipe.d) or self._is_hazardous(design):
-                continue
+            if draws and design.rng.random() < (0.3 if rung.costly else 0.15):
+                n, d = draws[-1].recipe.n, draws[-1].recipe.d
+                shapes = dataclasses.replace(rung, n=(n, n), d=(d, d))
+            if recipe := draw_recipe(design, shapes, self.domain):
+                draws.append(_Draw(with_a_sequence(recipe, design.rng), design.picked))
+        return draws
+
+    def _put(self, rung: Rung, draws: list[_Draw], most_steps: int = 10**9) -> int:
+        done = 0
+        for recipe, levels in draws:
             recipe = dataclasses.replace(recipe, most_steps=min(recipe.most_steps, most_steps))
-            instance = recipe.build(self.domain)
-            if not design.rng.randrange(_RELATED_EVERY) and (other := relative(instance, self.domain, design.rng)):
-                done += self.ask(other) is not None
-            if trial := self.ask(instance):
+            if not self._is_hazardous(levels) and (trial := self.attempt(rung, recipe)):
                 done += 1
-                self.steering.note(rung, recipe, trial)
-                self._note_cost(rung, design, trial)
+                self._note_cost(rung, levels, trial)
             else:
-                design.withdraw()
+                self._designs[rung.family].withdraw(levels)
         return done
 
     def follow_up(self, rung: Rung | None = None) -> bool:
@@ -127,12 +170,25 @@ class Search:
                 return True
         return False
 
+    def _pursue(self, costly: bool) -> None:
+        if (rung := self._pursuit.pursue(costly)) and rung.costly:
+            self._exhaust(rung, 2)
+
+    def _exhaust(self, rung: Rung, count: int) -> None:
+        """Costly leads are followed at once, as they are too large to keep."""
+        for _ in range(count):
+            self.follow_up(rung)
+        self.steering.forget(rung)
+
     def _climb(self, ladder: tuple[Rung, ...], share: float) -> None:
         climb = Climb(self.domain, self.examiner.caller.seconds, share)
-        for height, rung in enumerate(climb.rungs(ladder)):
-            probe = constructions.probe(rung, self.domain, self._seeds)
-            if probe is None:
-                continue
+        stages = [
+            _Stage(rung, probe, self._draw(rung, rung.cases), constructions.marathon(rung, self.domain, self._seeds))
+            for rung in climb.rungs(ladder)
+            if (probe := constructions.probe(rung, self.domain, self._seeds))
+        ]
+        self._builder.expect(recipe for stage in stages for recipe in stage.recipes)
+        for height, (rung, probe, draws, marathon) in enumerate(stages):
             wait = climb.wait_for(probe)
             trial = wait and self.attempt(rung, probe, wait)
             if trial is None or trial.verdict("returns") is None:
@@ -141,19 +197,15 @@ class Search:
                     return
                 continue
             count = climb.cases(rung, probe, trial.reply.seconds)
-            self.explore(rung, count, most_steps=4 if climb.dear else 10**9)
-            for construct in (
-                (constructions.eclipse, constructions.marathon) if count > 1 or (rung.steps and not climb.dear) else ()
-            ):
-                recipe = construct(rung, self.domain, self._seeds)
-                if recipe and (wait := climb.wait_for_steps(recipe.most_steps)):
-                    self.attempt(rung, recipe, wait)
+            if not climb.dear:
+                self._pursuit.allow(rung)
+            self._put(rung, draws[:count], most_steps=4 if climb.dear else 10**9)
+            if marathon and (count > 1 or not climb.dear) and (wait := climb.wait_for_steps(marathon.most_steps)):
+                self.attempt(rung, marathon, wait)
             if count >= 4 and rung.entries < (2_000_000 if height % 2 else 200_000):
                 attack_blind_spot(self.ask, self.domain, probe.n, max(probe.d, 2), self._seeds)
             if rung.costly:
-                for _ in range(count // 2):
-                    self.follow_up(rung)
-                self.steering.forget(rung)
+                self._exhaust(rung, count // 2)
 
     def _affords(self, n: int, d: int) -> bool:
         """Not if it is about as large as a shape that timed out, or as three that were slow."""
@@ -164,16 +216,16 @@ class Search:
 
         return not any(map(dwarfs, self.examiner.caller.too_large)) and sum(map(dwarfs, self._slow)) < 3
 
-    def _note_cost(self, rung: Rung, design: Design, trial: Trial) -> None:
-        self._tried.update(design.picked.items())
+    def _note_cost(self, rung: Rung, levels: dict[str, str], trial: Trial) -> None:
+        self._tried.update(levels.items())
         if not self.examiner.candidate.running:
-            self._stalled.update(design.picked.items())
+            self._stalled.update(levels.items())
         instance, caller = trial.instance, self.examiner.caller
         slow = rung.family is Family.SMALL and trial.reply.seconds > max(caller.seconds / 4, 20 * caller.quickest)
         if slow and not self.domain.claims_size(instance):
             self._slow.append((instance.n, instance.d))
             self.left_out += [(instance.n, instance.d)] * (len(self._slow) == 3)
 
-    def _is_hazardous(self, design: Design) -> bool:
+    def _is_hazardous(self, levels: dict[str, str]) -> bool:
         """Levels that mostly hang or crash are passed over, so that the run goes on to find other faults."""
-        return any(self._stalled[level] >= max(3, 0.35 * self._tried[level]) for level in design.picked.items())
+        return any(self._stalled[level] >= max(3, 0.35 * self._tried[level]) for level in levels.items())

@@ -13,7 +13,7 @@ import iterfilter
 from iterfilter.arithmetic import Array
 from iterfilter_checks.adversaries import variants
 from iterfilter_checks.adversaries.domain import InputDomain
-from iterfilter_checks.adversaries.factors import Design, affordable_steps, draw_recipe
+from iterfilter_checks.adversaries.drawing import Design, affordable_steps, draw_recipe
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.adversaries.shapes import Rung
 from iterfilter_checks.adversaries.truth import Truth

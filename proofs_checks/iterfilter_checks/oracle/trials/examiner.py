@@ -5,8 +5,11 @@ import dataclasses
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 from typing import Any
+
+import numpy as np
 
 from iterfilter_checks.adversaries.domain import InputDomain, Regime
 from iterfilter_checks.adversaries.truth import Truth, worst_truth
@@ -51,6 +54,13 @@ class Trial:
         """Tells failures of one check apart: an exception's type, and where it was raised."""
         place = self.reply.place[-1:] if self.reply.failed == "returns" else ()
         return " ".join([self.reply.cause, *map(str, place)])
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def plain_error(self) -> float:
+        """That of the plain mean, which is the control."""
+        error = np.full(self.instance.n, 1 / self.instance.n) @ self.instance.X - self.instance.true_mean
+        return float(np.sqrt(error @ error))
 
     def charged_to(self, verdict: Verdict) -> str:
         return verdict.id if verdict.id == "time-limit" else str(self.regime or verdict.id)

@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 from iterfilter_checks.checking.comparison import Outcome
 from iterfilter_checks.checking.verdict import overall
 from iterfilter_checks.model.instance import Instance
@@ -136,15 +134,12 @@ class Tally:
             (key for key in (id, *(f"{id}:{name}" for name in trial.reply.exception_types)) if key in self.known), None
         )
 
-    @np.errstate(all="ignore")
     def _convicts_the_control(self, trial: Trial) -> bool:
         """Whether the plain mean would fail on this case, by the sharpest check on the error that is in force."""
         verdict = trial.verdict(next((id for id in ("theorem", "breakdown") if id in self.wanted), "theorem"))
         if verdict is None or verdict.rhs is None or not trial.instance.f:
             return False
-        instance = trial.instance
-        error = np.full(instance.n, 1 / instance.n) @ instance.X - instance.true_mean
-        return bool(np.sqrt(error @ error) > 1.05 * max(verdict.rhs, instance.sigma / 100))
+        return trial.plain_error > 1.05 * max(verdict.rhs, trial.instance.sigma / 100)
 
     def symptoms(self, trial: Trial) -> Iterator[Symptom]:
         """Each misbehaviour, and the first lemma that failed. A wrong mean follows from any other."""

@@ -101,17 +101,15 @@ def test_a_crash_is_named():
     assert once(lambda X: faulthandler._read_null()).message.startswith("crashed: ")
 
 
-def test_the_cost_is_processor_time_and_the_rise_in_memory():
+def test_the_cost_is_processor_time():
     def costly(X):
-        held, started = np.ones(10**7), time.process_time()
+        started = time.process_time()
         while time.process_time() < started + 0.2:
             pass
         time.sleep(0.8)
-        return held[:2]
+        return X[0]
 
-    reply = once(costly)
-    assert 0.15 < reply.seconds < 0.9
-    assert 70e6 < reply.peak_bytes < 160e6
+    assert 0.15 < once(costly).seconds < 0.9
 
 
 def hoards(X):
