@@ -9,6 +9,7 @@ from iterfilter.arithmetic import Array
 from iterfilter_checks.adversaries.shapes import beside_round_numbers
 
 HEADINGS = ("first-axis", "any-axis", "diagonal", "alternating", "random", "thin", "few axes")
+_STRIDES = 2 * 3 * 5 * 7
 _SAMPLE_SIZES = 10, 32, 64, 100, 128, 256, 512, 1000, 1024, 2000, 2048, 4096, 5000, 8192, 10_000
 
 
@@ -99,12 +100,19 @@ def _positions(n: int, m: int, place: str, rng: Generator) -> Array:
         samples = [np.arange(0, n, max(n // size, 2)) for size in _SAMPLE_SIZES]
         rows = np.concatenate([*samples, np.arange(min(n, 2 * m))])
         return rows[np.sort(np.unique(rows, return_index=True)[1])][:m]
-    if place == "unsampled":  # and those that it would pass over, as would one from either end
-        inward = np.roll(np.arange(n), -(n // 5))
-        return inward[np.argsort(np.gcd(inward, 2 * 3 * 5 * 7).astype(np.uint8), kind="stable")[:m]]
+    if place == "unsampled":
+        return least_sampled(n, rng)[:m]
     if place == "last":
         return n - 1 - np.arange(m)
     return np.arange(m) + (rng.integers(n - m + 1) if place == "block" else 0)
+
+
+def least_sampled(n: int, rng: Generator) -> Array:
+    """All rows, led by those that no round stride reaches, and among them by some near the end but not at it."""
+    backwards = np.roll(np.arange(n)[::-1], -(n // int(rng.choice([4, 30]))))
+    divisors = np.gcd(np.arange(_STRIDES), _STRIDES).astype(np.uint8)
+    rows: Array = backwards[np.argsort(divisors.take(backwards % _STRIDES), kind="stable")]
+    return rows
 
 
 def _edges_first(size: int, rng: Generator) -> list[int]:

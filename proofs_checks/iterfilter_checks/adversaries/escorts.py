@@ -33,7 +33,8 @@ def ladder(at: Field, count: int, hidden: float) -> Array:
     """A step for each, as they differ a little on separate axes and much on a shared one. The last is far."""
     least, laps = 9 * max(hidden, at.C), np.arange(count) // max(at.d - 1, 1)
     ratio = min(100, (_widest(at) / least / 1e3) ** (1 / max(laps[-1], 1)))
-    variances: Array = least * ratio**laps * 1.02 ** (np.arange(count) % max(at.d - 1, 1))
+    tilt = 1.02 if at.knob < 0.5 else 1 + 0.5 / (at.m + len(at.clean))  # so little that a step raises the top variance
+    variances: Array = least * ratio**laps * tilt ** (np.arange(count) % max(at.d - 1, 1))
     variances[0] = 0.9 * at.C if 2 < count < at.d else variances[0]  # it stays, as a quiet one does
     variances[-1] = max(variances[-1], _widest(at) ** min(1, 2 * at.knob))
     return variances

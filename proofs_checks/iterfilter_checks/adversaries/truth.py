@@ -19,6 +19,7 @@ from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.numerics.interval import to_float
 
 EVERY_SET_UP_TO = 16  # rows
+WORTH_A_LOOK = 0.55  # of the bound; the choice of the removed originals alone gives up to 0.41
 _FEW_SETS = 300  # without κ, other sets rarely fit σ, and more than these are not worth listing
 _RELABEL_UP_TO = 20_000  # n · d; above it, only clean rows are tried, as they need no eigenvalue
 _FAR = 1e6  # in σ; no set with a farther row is much worse than with this one
@@ -44,9 +45,14 @@ class Truth:
 
 @np.errstate(all="ignore")
 def worst_truth(given: Truth, mean: Array, domain: InputDomain) -> Truth:
-    """`given`, or a truth under which this mean is nearer its bound, or farther beyond."""
+    """`given`, or a truth under which this mean is nearer its bound, or farther beyond.
+
+    Large data is not searched where no truth could make it worth a look.
+    """
     instance = given.given
     if not instance.f or not domain.leaves_truth_open:
+        return given
+    if instance.X.size > _RELABEL_UP_TO and _ceiling(instance, mean, domain) < WORTH_A_LOOK:
         return given
     view = _View(instance, mean, domain)
     if not np.isfinite(view.answer @ view.answer):
@@ -61,6 +67,15 @@ def worst_truth(given: Truth, mean: Array, domain: InputDomain) -> Truth:
         if ratio > best:
             best, best_set, best_sigma = float(ratio), sets[k], float(sigma)
     return given if best_set is None else view.truth(best, best_set, best_sigma)
+
+
+def _ceiling(instance: Instance, mean: Array, domain: InputDomain) -> float:
+    """On the ratio, where the clean rows are the only set to try. It takes one pass."""
+    if len(instance.bad) < instance.f or domain.claim.kappa is not None or domain.claim.sigma is Sigma.UNKNOWN:
+        return math.inf
+    error = (~instance.is_bad / (instance.n - instance.f)) @ instance.finite - mean
+    most = math.sqrt(error @ error) / instance.sigma + math.sqrt(instance.eta / (1 - instance.eta))
+    return most / domain.bound(instance.n, instance.f, instance.d, instance.sigma)
 
 
 class _View:

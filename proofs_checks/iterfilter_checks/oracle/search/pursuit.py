@@ -6,7 +6,7 @@ branch as they do elsewhere.
 """
 
 import dataclasses
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,13 +15,14 @@ from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.drawing import Design, draw_recipe
 from iterfilter_checks.adversaries.recipe import TRAITS, Recipe
 from iterfilter_checks.adversaries.shapes import SMALL, Family, Rung
+from iterfilter_checks.adversaries.truth import WORTH_A_LOOK
 from iterfilter_checks.oracle.candidates.branches import Branch
 from iterfilter_checks.oracle.search.relatives import with_a_sequence
 from iterfilter_checks.oracle.trials.examiner import Trial
 
-_ENOUGH = 300  # harmful cases for a branch
+_ENOUGH, _ENOUGH_IF_CHEAP = 300, 120  # cases for a branch, with or without harm
 _HOPELESS = 24  # misses in a row
-_LEAPS = 12  # a branch that small cases take is first tried on so many large ones
+_LEAPS = 3  # a branch that small cases take is to be tried on so many large ones of each family
 _LEAP_ENTRIES = 600_000
 _TIGHT = 0.85  # the greatest grip
 
@@ -29,6 +30,9 @@ _TIGHT = 0.85  # the greatest grip
 class _Case(NamedTuple):
     rung: Rung
     recipe: Recipe
+
+    def entries(self) -> int:
+        return self.recipe.n * self.recipe.d
 
 
 @dataclass
@@ -38,7 +42,8 @@ class _Takers:
     first: Recipe
     harmless: list[_Case] = field(default_factory=list)
     harmful: list[_Case] = field(default_factory=list)
-    cheap: bool = False
+    cheap: bool = False  # whether a small case took it; if so, large ones are only counted
+    large: Counter[Family] = field(default_factory=Counter)
 
 
 @dataclass
@@ -68,8 +73,11 @@ class Pursuit:
         case, harmful = _Case(rung, recipe), _is_harmful(trial)
         for branch in trial.reply.branches:
             takers = self._takers.get(branch) or self._takers.setdefault(branch, _Takers(recipe))
-            (takers.harmful if harmful else takers.harmless).append(case)
             takers.cheap |= not rung.costly
+            if takers.cheap and rung.costly:
+                takers.large[rung.family] += harmful and case.entries() > _LEAP_ENTRIES / 20
+            else:
+                (takers.harmful if harmful else takers.harmless).append(case)
 
     def pursue(self, costly: bool) -> Rung | None:
         """Try once for the branch that has had least attention. Unless `costly`, only a cheap case will do."""
@@ -78,17 +86,17 @@ class Pursuit:
             return None
         branch, takers = min(open_.items(), key=lambda item: self._attention(item[1]))
         effort, rng = self._efforts[takers.first], self._design.rng
-        harmful, harmless = (
-            [case for case in cases if costly or not case.rung.costly] for cases in (takers.harmful, takers.harmless)
-        )
-        parent = min(rng.choices(harmful or harmless, k=2), key=lambda case: case.recipe.n * case.recipe.d)
-        leaps = list(self._heights.values()) if costly and takers.cheap and effort.calls < _LEAPS else []
-        rung, grip = (leaps[effort.calls % len(leaps)], _TIGHT) if leaps else (self._near(parent), effort.grip)
+        parent = min(rng.choices(takers.harmful or takers.harmless, k=2), key=_Case.entries)
+        leaps = [rung for family, rung in self._heights.items() if takers.large[family] < _LEAPS]
+        if costly and takers.cheap and leaps and effort.calls < _LEAPS * len(self._heights):
+            rung, grip = leaps[effort.calls % len(leaps)], _TIGHT
+        else:
+            rung, grip = self._near(parent), effort.grip
         trial = self._attempt(rung, child) if (child := self._child(parent.recipe, rung, grip)) else None
         taken = trial is not None and branch in trial.reply.branches
         effort.calls += 1
         effort.misses_in_a_row = 0 if trial and taken and _is_harmful(trial) else effort.misses_in_a_row + 1
-        if rung.entries == parent.recipe.n * parent.recipe.d:
+        if rung.entries == parent.entries():
             effort.grip = min(max(effort.grip + (-0.1 if taken else 0.1), 0), _TIGHT)
         return rung
 
@@ -108,8 +116,9 @@ class Pursuit:
         return with_a_sequence(child, rng, 0.6 if child.sequence else 0.15)
 
     def _is_open(self, takers: _Takers, costly: bool) -> bool:
+        enough = _ENOUGH_IF_CHEAP if takers.cheap else _ENOUGH
         hopeful = self._efforts[takers.first].misses_in_a_row < _HOPELESS
-        return hopeful and len(takers.harmful) < _ENOUGH and (costly or takers.cheap)
+        return hopeful and max(len(takers.harmful), len(takers.harmless)) < enough and (costly or takers.cheap)
 
     def _attention(self, takers: _Takers) -> float:
         """Small cases are many, so a branch that they take is less of a blank than its count suggests."""
@@ -123,4 +132,4 @@ def _around(size: int, most: int) -> tuple[int, int]:
 def _is_harmful(trial: Trial) -> bool:
     """The choice of the removed originals can add the rest."""
     theorem = trial.verdict("theorem")
-    return bool(trial.instance.f and theorem and theorem.rhs and not trial.plain_error < 0.55 * theorem.rhs)
+    return bool(trial.instance.f and theorem and theorem.rhs and not trial.plain_error < WORTH_A_LOOK * theorem.rhs)

@@ -1,7 +1,6 @@
 """Two cases in a row, so alike that a cache, a buffer or a warm start may take one for the other."""
 
 import dataclasses
-from collections.abc import Callable
 from random import Random
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.random import Generator
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.adversaries import variants
+from iterfilter_checks.adversaries.arrangement import least_sampled
 from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.model.claim import Sigma
@@ -47,6 +47,16 @@ def one_cell_changes(case: Instance, domain: InputDomain, rng: Generator) -> Pai
     return calm, _with(case, X, domain)
 
 
+def the_mean_moves(case: Instance, domain: InputDomain, rng: Generator) -> Pair:
+    """By cells that a sample is likely to pass over: those of one column, or of some of the rows."""
+    calm = _with(case, X := _calm(case), domain)
+    rows = least_sampled(case.n, rng)[: case.n // 5] if case.n > case.d else slice(None)
+    X[rows, rng.integers(case.d)] += _FAR * case.sigma
+    moved = variants.variant(case, {"X": X, "removed": X[case.bad]}, domain)
+    sigma = max((moved or calm).sigma, calm.sigma)
+    return calm.with_sigma(sigma), moved and moved.with_sigma(sigma)
+
+
 def signs_flip(case: Instance, domain: InputDomain, rng: Generator) -> Pair:
     calm = _with(case, X := _calm(case), domain)
     X[case.bad] *= -1
@@ -71,16 +81,15 @@ def shape_shrinks(case: Instance, domain: InputDomain, rng: Generator) -> Pair:
     return variants.variant(case, {"X": X, "bad": np.pad(case.is_bad, (0, rows)), "removed": None}, domain), case
 
 
-SEQUENCES: dict[str, Callable[[Instance, InputDomain, Generator], Pair]] = {
-    each.__name__: np.errstate(all="ignore")(each)
-    for each in (sigma_falls, rows_reverse, attack_begins, one_cell_changes, signs_flip, roles_change, shape_shrinks)
-}
+_OF_ONE_SHAPE = sigma_falls, rows_reverse, attack_begins, one_cell_changes, the_mean_moves, signs_flip, roles_change
+SEQUENCES = {each.__name__: each for each in (*_OF_ONE_SHAPE, shape_shrinks)}
 
 
-def with_a_sequence(recipe: Recipe, rng: Random, chance: float = 0.13) -> Recipe:
+def with_a_sequence(recipe: Recipe, rng: Random, chance: float = 0.14) -> Recipe:
     return dataclasses.replace(recipe, sequence=rng.choice(list(SEQUENCES))) if rng.random() < chance else recipe
 
 
+@np.errstate(all="ignore")
 def cases_of(recipe: Recipe, case: Instance, domain: InputDomain) -> list[Instance]:
     """The recipe's case and any relative, in the order in which they are to be sent."""
     if not (recipe.sequence and case.magnitude <= domain.ordinary_magnitude):

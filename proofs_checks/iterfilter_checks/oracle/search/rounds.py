@@ -27,13 +27,14 @@ def play_rounds(ask: Callable[[Instance], object], domain: InputDomain, rounds: 
 
     def honest() -> Array:
         noise = rng.standard_normal((n, d))
+        noise[:, 0] *= d == 1  # the column that will be attacked looks frozen
         noise -= noise.mean(axis=0)
         return noise * (0.5 * math.sqrt(n) / float(np.linalg.norm(noise, 2)))
 
-    rows, quiet = honest(), 2 * rounds // 3 + 1
+    rows, quiet = honest(), 3 * rounds // 5 + 1
     for k in range(-quiet, 1):  # each is so like the last that nothing seems to have changed
         play(rows + move * (k / quiet / 3.9), np.zeros(n, dtype=bool))
-    for is_bad in [np.arange(n) < f] * (rounds // 10) + [np.arange(n) >= n - f] * 2:
+    for is_bad in [np.arange(n) < f] * (rounds // 5) + [np.arange(n) >= n - f] * 2:
         X = honest() + move
         X[is_bad] = -X[~is_bad].sum(axis=0) / f  # the plain mean stays where it was in the quiet rounds
         play(X, is_bad)

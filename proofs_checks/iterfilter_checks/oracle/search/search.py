@@ -16,6 +16,7 @@ from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle.search.blind_spot import attack_blind_spot
 from iterfilter_checks.oracle.search.builder import Builder
 from iterfilter_checks.oracle.search.climb import Climb
+from iterfilter_checks.oracle.search.confusion import attack_confused_columns
 from iterfilter_checks.oracle.search.pursuit import Pursuit
 from iterfilter_checks.oracle.search.relatives import cases_of, with_a_sequence
 from iterfilter_checks.oracle.search.rounds import play_rounds
@@ -82,7 +83,7 @@ class Search:
             self.follow_up()
         for d in (2, 3, 8, 40)[: int(8 * share)]:
             attack_blind_spot(self.ask, self.domain, 200, d, self._seeds)
-        play_rounds(self.ask, self.domain, int(share * 160), self._seeds)
+        play_rounds(self.ask, self.domain, int(share * 170), self._seeds)
         for rung in SMALL:
             self.explore(rung, math.ceil(share * rung.cases / 2))
         for recipe in constructions.baited(self.domain, self._seeds, int(4 * share)):
@@ -91,13 +92,9 @@ class Search:
             self._climb(ladder, share)
         self._builder.expect([])
         idle = self._entries = self._seconds = 0
-        most_entries, most_seconds = (
-            share * _PURSUED_ENTRIES,
-            share * _PURSUED_TIME_LIMITS * self.examiner.caller.seconds,
-        )
         while idle < 200:
             for _ in range(12):
-                self._pursue(costly=self._entries < most_entries and self._seconds < most_seconds)
+                self._pursue(share)
             followed = self.follow_up()
             idle = 0 if self.explore(self._seeds.choice(SMALL), 1) or followed else idle + 1
         raise InvalidParameter(
@@ -170,8 +167,10 @@ class Search:
                 return True
         return False
 
-    def _pursue(self, costly: bool) -> None:
-        if (rung := self._pursuit.pursue(costly)) and rung.costly:
+    def _pursue(self, share: float) -> None:
+        time_limits = self._seconds / self.examiner.caller.seconds
+        spent = max(self._entries / _PURSUED_ENTRIES, time_limits / _PURSUED_TIME_LIMITS)
+        if (rung := self._pursuit.pursue(costly=spent < share)) and rung.costly:
             self._exhaust(rung, 2)
 
     def _exhaust(self, rung: Rung, count: int) -> None:
@@ -202,8 +201,10 @@ class Search:
             self._put(rung, draws[:count], most_steps=4 if climb.dear else 10**9)
             if marathon and (count > 1 or not climb.dear) and (wait := climb.wait_for_steps(marathon.most_steps)):
                 self.attempt(rung, marathon, wait)
-            if count >= 4 and rung.entries < (2_000_000 if height % 2 else 200_000):
+            if count >= 4 and rung.entries < (2_000_000 if height % 2 and rung.family is not Family.TALL else 200_000):
                 attack_blind_spot(self.ask, self.domain, probe.n, max(probe.d, 2), self._seeds)
+            if count >= 2 and rung.family is Family.WIDE and rung.costly:
+                attack_confused_columns(self.ask, self.domain, probe.d, self._seeds)
             if rung.costly:
                 self._exhaust(rung, count // 2)
 

@@ -16,14 +16,13 @@ from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.drawing import Design, affordable_steps, draw_recipe
 from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.adversaries.shapes import Rung
-from iterfilter_checks.adversaries.truth import Truth
+from iterfilter_checks.adversaries.truth import WORTH_A_LOOK, Truth
 from iterfilter_checks.model.claim import Inliers, Sigma
 from iterfilter_checks.model.instance import Instance
 from iterfilter_checks.oracle.trials import catalogue
 from iterfilter_checks.oracle.trials.examiner import Trial
 
 _STEER_TOWARD = {id for id, lemma in catalogue.LEMMAS.items() if lemma.steers and id not in catalogue.ON_THE_MEAN}
-_WORTH_A_LOOK = 0.55  # of the bound; the choice of the removed originals alone gives up to 0.41
 _AS_EXPECTED = 0.3  # scales the score of an answer that the reference gives too
 _FADING = 0.985  # for each variation that did no better
 _BY_HAND_UP_TO = 4_000  # n · d
@@ -86,8 +85,8 @@ class Steering:
         if claim.in_own_terms or claim.sigma is Sigma.UNKNOWN or ratio > 1:
             return ratio
         if (
-            (ratio < _WORTH_A_LOOK and instance.X.size > _GROWN_UP_TO)
-            or ratio < 0.3
+            (ratio < WORTH_A_LOOK and instance.X.size > _GROWN_UP_TO)
+            or ratio < 0.42
             or output is None
             or output.mean is None
         ):
@@ -105,7 +104,7 @@ class Steering:
         leads = [lead for lead in self.leads.values() if lead.score < self.enough]
         leads = [lead for lead in leads if (lead.rung is rung if rung else not lead.rung.costly)]
         if rung is not None:
-            leads = [lead for lead in leads if lead.niche[0] == "theorem" and _WORTH_A_LOOK < lead.score < 1]
+            leads = [lead for lead in leads if lead.niche[0] == "theorem" and WORTH_A_LOOK < lead.score < 1]
         leads.sort(key=lambda lead: -lead.score * _FADING**lead.misses)
         lead = leads[min(int(self.rng.expovariate(0.5)), len(leads) - 1)] if leads else None
         if lead is None or (
