@@ -45,7 +45,7 @@ def marathon(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
         n, d = (5 * rung.steps + 60, d) if rung.steps < 100 else (5 * rung.steps // 2, rung.steps + 2)
     elif rung.family is Family.TALL:
         n = min(n, 5 * rung.steps // 2) if rung.steps > 1_000 else n
-        d = 1 if n > 400_000 else LONERS if rung.steps < 30 else 2
+        d = 1 if n > 400_000 or rung.steps > 1_000 else LONERS if rung.steps < 30 else 2
     paired = rung.steps < 100 and n >= 5 * rung.steps + 60
     traits: dict[str, Any] = {"escort": "ladder", "paired": paired, "most_steps": rung.steps + 1, "heading": "any-axis"}
     traits |= {"scale": domain.sigma_range(False)[0] if rung.steps > 20 * d else domain.unit_scale}

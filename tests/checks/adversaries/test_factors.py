@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 
 from iterfilter import robust_mean
 from iterfilter_checks import Claim, Instance, check, check_run, strategies
-from iterfilter_checks.adversaries import constructions, factors
+from iterfilter_checks.adversaries import constructions, drawing
 from iterfilter_checks.adversaries.arrangement import HEADINGS
 from iterfilter_checks.adversaries.domain import InputDomain
-from iterfilter_checks.adversaries.factors import FACTORS, Design, draw_recipe
+from iterfilter_checks.adversaries.drawing import Design, draw_recipe
+from iterfilter_checks.adversaries.factors import FACTORS
 from iterfilter_checks.adversaries.recipe import Aim, Recipe
 from iterfilter_checks.adversaries.shapes import LADDERS, SMALL
 from iterfilter_checks.adversaries.truth import Truth, worst_truth
@@ -24,6 +25,7 @@ from iterfilter_checks.oracle.search.search import Search
 from tests.seeded import cases
 
 EVERYTHING = InputDomain(Claim(non_finite=True), passes_eta=True)
+FREE = FACTORS.keys() - {"plot"}  # which rules some levels out
 
 
 def levels_drawn(rungs):
@@ -37,14 +39,14 @@ def levels_drawn(rungs):
 def test_every_pair_of_levels_meets_in_the_cases_of_a_default_run(monkeypatch):
     met, note_cost = set(), Search._note_cost
 
-    def recording(self, rung, design, trial):
-        met.update(itertools.combinations(sorted(design.picked.items()), 2))
-        note_cost(self, rung, design, trial)
+    def recording(self, rung, levels, trial):
+        met.update(itertools.combinations(sorted(levels.items()), 2))
+        note_cost(self, rung, levels, trial)
 
     monkeypatch.setattr(Search, "_note_cost", recording)
     report = check(lambda X, eta, sigma: robust_mean(X, eta, sigma, non_finite=True).mean, EVERYTHING.claim)
     assert report.ok, report
-    levels = sorted((factor, name) for factor in FACTORS for name in FACTORS[factor])
+    levels = sorted((factor, name) for factor in FREE for name in FACTORS[factor])
     two_regimes = {(("eta", "eta * n short of f"), ("values", name)) for name in ("extreme", "non-finite")}
     assert {pair for pair in itertools.combinations(levels, 2) if pair[0][0] != pair[1][0]} - met == two_regimes
 
@@ -55,7 +57,7 @@ def test_each_family_of_shapes_meets_the_levels_that_tell(ladder):
         return FACTORS[factor][name].costly / sum(level.costly for level in FACTORS[factor].values())
 
     met = {pair for levels in levels_drawn(ladder) for pair in itertools.combinations(levels, 2)}
-    common = sorted((factor, name) for factor in FACTORS for name in FACTORS[factor] if share(factor, name) > 0.2)
+    common = sorted((factor, name) for factor in FREE for name in FACTORS[factor] if share(factor, name) > 0.2)
     assert len(common) > 15
     assert {pair for pair in itertools.combinations(common, 2) if pair[0][0] != pair[1][0]} - met == set()
 
@@ -77,7 +79,7 @@ def test_hypothesis_draws_every_level(monkeypatch):
         draw_recipe(strategies._Draws(data.draw), SMALL[2], domain)
 
     draw()
-    assert set(factors._LEVELS) - set(seen) == set()
+    assert set(drawing._LEVELS) - set(seen) == set()
 
 
 def test_hypothesis_shrinks_to_a_small_plain_instance():

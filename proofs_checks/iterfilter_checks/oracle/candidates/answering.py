@@ -13,8 +13,8 @@ import numpy.random
 
 from iterfilter.arithmetic import Array
 from iterfilter_checks.model.output import Malformed, Output, part_of
-from iterfilter_checks.oracle.candidates.branches import branches_taken
 from iterfilter_checks.oracle.candidates.call import Call, Reply
+from iterfilter_checks.oracle.candidates.tracing import tracing
 
 
 def laid_out(X: Array, layout: str) -> Array:
@@ -30,7 +30,7 @@ def answer(function: Callable[..., Any], positional: tuple[str, ...], call: Call
     X, keywords = laid_out(call.X, call.layout), dict(call.arguments)
     arguments = [keywords.pop(name) for name in positional if name in keywords]
     _SEEDER.seed(call.seed)
-    with branches_taken(traced) as branches:
+    with tracing(traced) as trace:
         returned = function(X, *arguments, **keywords)
     wrapped = part_of(returned, "mean") is not None
     try:
@@ -38,7 +38,7 @@ def answer(function: Callable[..., Any], positional: tuple[str, ...], call: Call
     except Malformed as fault:
         return Reply(fault.salvaged, failed=fault.check, message=str(fault), wrapped=wrapped)
     unchanged = np.array_equal(X, call.X) or np.array_equal(X, call.X, equal_nan=True)  # the first is quicker
-    return Reply(output, changed_input=not unchanged, wrapped=wrapped, branches=tuple(branches))
+    return Reply(output, changed_input=not unchanged, wrapped=wrapped, trace=trace)
 
 
 def plain_result(function: Callable[..., object], *arguments: object) -> object:

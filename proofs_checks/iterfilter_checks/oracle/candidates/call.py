@@ -1,14 +1,14 @@
 """One call of a candidate, as it crosses the process boundary."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from iterfilter.arithmetic import Array
 from iterfilter.errors import IterfilterError
 from iterfilter_checks.model.output import Output
-from iterfilter_checks.oracle.candidates.branches import Branch
 from iterfilter_checks.oracle.candidates.places import Frame
+from iterfilter_checks.oracle.candidates.tracing import Trace
 
 ARGUMENTS = ("eta", "sigma", "variance", "f", "threshold", "seed")
 
@@ -40,4 +40,4 @@ class Reply:
     changed_input: bool = False
     wrapped: bool = False  # the mean came inside a mapping or an object
     seconds: float = 0.0  # of processor time
-    branches: tuple[Branch, ...] = ()  # that a Python function took
+    trace: Trace = field(default_factory=Trace)

@@ -7,7 +7,7 @@ branch as they do elsewhere.
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,7 +16,6 @@ from iterfilter_checks.adversaries.drawing import Design, draw_recipe
 from iterfilter_checks.adversaries.recipe import TRAITS, Recipe
 from iterfilter_checks.adversaries.shapes import SMALL, Family, Rung
 from iterfilter_checks.adversaries.truth import WORTH_A_LOOK
-from iterfilter_checks.oracle.candidates.branches import Branch
 from iterfilter_checks.oracle.search.relatives import with_a_sequence
 from iterfilter_checks.oracle.trials.examiner import Trial
 
@@ -58,7 +57,7 @@ class _Effort:
 class Pursuit:
     def __init__(self, domain: InputDomain, seed: object, attempt: Callable[[Rung, Recipe], Trial | None]) -> None:
         self.domain, self._design, self._attempt = domain, Design((seed, "pursuit")), attempt
-        self._takers: dict[Branch, _Takers] = {}
+        self._takers: dict[Hashable, _Takers] = {}
         self._efforts: dict[Recipe, _Effort] = defaultdict(_Effort)  # branches that one case found share one
         self._heights: dict[Family, Rung] = {}  # to leap to
         self._most_n, self._most_d = SMALL[-1].n[1], SMALL[-1].d[1]
@@ -71,7 +70,7 @@ class Pursuit:
 
     def note(self, rung: Rung, recipe: Recipe, trial: Trial) -> None:
         case, harmful = _Case(rung, recipe), _is_harmful(trial)
-        for branch in trial.reply.branches:
+        for branch in _branches(trial):
             takers = self._takers.get(branch) or self._takers.setdefault(branch, _Takers(recipe))
             takers.cheap |= not rung.costly
             if takers.cheap and rung.costly:
@@ -93,7 +92,7 @@ class Pursuit:
         else:
             rung, grip = self._near(parent), effort.grip
         trial = self._attempt(rung, child) if (child := self._child(parent.recipe, rung, grip)) else None
-        taken = trial is not None and branch in trial.reply.branches
+        taken = trial is not None and branch in _branches(trial)
         effort.calls += 1
         effort.misses_in_a_row = 0 if trial and taken and _is_harmful(trial) else effort.misses_in_a_row + 1
         if rung.entries == parent.entries():
@@ -127,6 +126,12 @@ class Pursuit:
 
 def _around(size: int, most: int) -> tuple[int, int]:
     return max(int(size / 1.5), 1), max(min(int(size * 1.4), most), size)
+
+
+def _branches(trial: Trial) -> list[Hashable]:
+    """A slice takes a short cut with no jump, so to be well past a size that the code names is a branch too."""
+    trace, sides = trial.reply.trace, enumerate(trial.instance.X.shape)
+    return [*trace.branches, *((axis, size) for axis, side in sides for size in trace.sizes if side > 2 * size)]
 
 
 def _is_harmful(trial: Trial) -> bool:

@@ -93,9 +93,9 @@ class Search:
         self._builder.expect([])
         idle = self._entries = self._seconds = 0
         while idle < 200:
-            for _ in range(12):
+            for _ in range(10):
                 self._pursue(share)
-            followed = self.follow_up()
+            followed = sum(self.follow_up() for _ in range(3))
             idle = 0 if self.explore(self._seeds.choice(SMALL), 1) or followed else idle + 1
         raise InvalidParameter(
             f"no instance can be judged within {self.domain.claim}. η = f/n must be possible for some n in range, a "

@@ -1,10 +1,11 @@
-"""Which way each branch in the user's own Python went during a call. It guides the search, and is never evidence."""
+"""What the user's own Python did during a call. It guides the search, and is never evidence."""
 
 import dis
 import functools
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from types import CodeType, FrameType
 from typing import Any, TypeAlias
 
@@ -17,29 +18,39 @@ Tracer: TypeAlias = Callable[[FrameType, str, Any], Any]
 
 _MOST_INSTRUCTIONS = 6_000  # so that tracing adds a millisecond or two to a call at most
 _JUMPS = {*dis.hasjrel, *dis.hasjabs}
+_SIZES = range(256, 2**20)
+
+
+@dataclass
+class Trace:
+    """Both are in the order of first use. `sizes` are the constants that could be a number of rows or columns."""
+
+    branches: dict[Branch, None] = field(default_factory=dict)
+    sizes: dict[int, None] = field(default_factory=dict)
 
 
 @contextmanager
-def branches_taken(wanted: bool) -> Iterator[dict[Branch, None]]:
-    """In the order of their first use. It stands aside for a debugger, and for PyTorch's compiler of frames."""
-    taken: dict[Branch, None] = {}
+def tracing(wanted: bool) -> Iterator[Trace]:
+    """It stands aside for a debugger, and for PyTorch's compiler of frames."""
+    trace, left = Trace(), _MOST_INSTRUCTIONS
     if not wanted or sys.gettrace() is not None or "torch._dynamo" in sys.modules:
-        yield taken
+        yield trace
         return
-    left = _MOST_INSTRUCTIONS
 
     def enter(frame: FrameType, *_: object) -> Tracer | None:
         code = frame.f_code
-        if not (is_own(code.co_filename) and (jumps := _jumps_in(code))):
+        if not is_own(code.co_filename):
             return None
-        previous, went = -1, dict[int, int]()
+        named = (*code.co_consts, *map(frame.f_globals.get, code.co_names))
+        trace.sizes |= {value: None for value in named if type(value) is int and value in _SIZES}
+        jumps, previous, went = _jumps_in(code), -1, dict[int, int]()
 
         def step(frame: FrameType, event: str, _: object) -> Tracer:
             nonlocal previous, left
             if event == "opcode":
                 here = frame.f_lasti
                 if (site := jumps.get(previous)) and jumps.get(here) != site:
-                    taken[code.co_filename, code.co_firstlineno, site, here, went.get(site, -1)] = None
+                    trace.branches[code.co_filename, code.co_firstlineno, site, here, went.get(site, -1)] = None
                     went[site] = here
                 previous, left = here, left - 1
                 if not left:
@@ -52,7 +63,7 @@ def branches_taken(wanted: bool) -> Iterator[dict[Branch, None]]:
 
     sys.settrace(enter)
     try:
-        yield taken
+        yield trace
     finally:
         sys.settrace(None)
 
