@@ -30,16 +30,20 @@ class Source(Protocol):
 _LEVELS = {level: k for k, level in enumerate((factor, name) for factor, levels in FACTORS.items() for name in levels)}
 
 
+_PLOTS = {_LEVELS["plot", name] for name in FACTORS["plot"]}  # a plot rules some pairs out
+
+
 class Design:
     """Picks the level that has met this case's other levels least for its weight, so that pairs of levels meet soon.
 
-    If it is to be `thorough`, it first takes levels that make pairs never seen, however light they are.
+    If it is to be `thorough`, it first takes levels, however light, that make new pairs or have some left to make.
     """
 
     def __init__(self, seed: object, thorough: bool = False) -> None:
         self.rng, self.thorough = Random(str(seed)), thorough
         self.picked: dict[str, str] = {}
         self._met = [[0] * len(_LEVELS) for _ in _LEVELS]
+        self._unmet = [len(_LEVELS) - len(_PLOTS) - len(FACTORS[factor]) for factor, _ in _LEVELS]
         self._others: list[int] = []
 
     def pick(self, factor: str, weights: Mapping[str, float]) -> str:
@@ -50,7 +54,7 @@ class Design:
             level = _LEVELS[factor, name]
             met = self._met[level]
             counts = [met[other] for other in others]
-            novelty = _NOVELTY ** counts.count(0) if self.thorough else 1
+            novelty = _NOVELTY ** counts.count(0) * (1 + self._unmet[level]) if self.thorough else 1
             waits[name] = (sum(counts) + met[level] + spread * share()) / weight / novelty
         self.picked[factor] = name = min(waits, key=waits.__getitem__)
         others.append(_LEVELS[factor, name])
@@ -65,9 +69,13 @@ class Design:
 
     def _count(self, levels: list[int], times: int) -> None:
         """The last level has met each of these."""
-        met = self._met[levels[-1]]
+        last, met = levels[-1], self._met[levels[-1]]
         for level in levels:
+            change = (met[level] + times == 0) - (met[level] == 0)
             met[level] += times
+            if change and level != last and level not in _PLOTS:
+                self._unmet[level] += change
+                self._unmet[last] += change
 
     def share(self) -> float:
         return self.rng.random()

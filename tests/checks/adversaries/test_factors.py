@@ -36,7 +36,7 @@ def levels_drawn(rungs):
                 yield sorted(design.picked.items())
 
 
-def test_every_pair_of_levels_meets_in_the_cases_of_a_default_run(monkeypatch):
+def test_every_pair_of_levels_meets_in_a_default_run_before_it_adapts(monkeypatch):
     met, note_cost = set(), Search._note_cost
 
     def recording(self, rung, levels, trial):
@@ -44,6 +44,7 @@ def test_every_pair_of_levels_meets_in_the_cases_of_a_default_run(monkeypatch):
         note_cost(self, rung, levels, trial)
 
     monkeypatch.setattr(Search, "_note_cost", recording)
+    monkeypatch.setattr(Search, "_adapt", lambda self, share: None)
     report = check(lambda X, eta, sigma: robust_mean(X, eta, sigma, non_finite=True).mean, EVERYTHING.claim)
     assert report.ok, report
     levels = sorted((factor, name) for factor in FREE for name in FACTORS[factor])

@@ -5,7 +5,7 @@ Nothing that it runs may use mpmath, whose precision all threads share.
 
 from collections import deque
 from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.recipe import Recipe
@@ -23,8 +23,7 @@ class Builder:
 
     def expect(self, recipes: Iterable[Recipe]) -> None:
         """These will be asked for in this order, though some may be passed over. Earlier plans are dropped."""
-        for _, future in self._begun:
-            future.cancel()
+        wait([future for _, future in self._begun if not future.cancel()])
         self._waiting, self._begun = deque(recipes), deque()
         self._expected = set(self._waiting)
 

@@ -55,8 +55,8 @@ class _Stage(NamedTuple):
 class Search:
     """It draws from plain seeded generators: under Hypothesis, what a seed gives depends on the modules imported.
 
-    Each trial goes to `on_trial`, which ends the search by raising Enough. Each family of shapes has its own
-    generator, so what a slow candidate misses of one changes nothing in the others.
+    Each trial goes to `on_trial`, which ends the search by raising Enough. Each family of costly shapes has its
+    own generator, so what a slow candidate misses of one changes nothing in the others.
     """
 
     def __init__(self, examiner: Examiner, seed: object, on_trial: Callable[[Trial], object]) -> None:
@@ -74,7 +74,13 @@ class Search:
 
     def run(self, calls: int) -> None:
         """Spread over about so many calls, and then without end."""
-        share = calls / DEFAULT_CALLS
+        try:
+            self._cover(calls / DEFAULT_CALLS)
+        finally:
+            self._builder.expect([])
+        self._adapt(calls / DEFAULT_CALLS)
+
+    def _cover(self, share: float) -> None:
         for rung in SMALL:  # smallest first, so that a fault is first met on a small input
             self.explore(rung, math.ceil(share * rung.cases / 2))
         for fewest in constructions.fewest_rows(self.domain):
@@ -90,7 +96,8 @@ class Search:
             self.attempt(SMALL[-1], recipe)
         for ladder in LADDERS:
             self._climb(ladder, share)
-        self._builder.expect([])
+
+    def _adapt(self, share: float) -> None:
         idle = self._entries = self._seconds = 0
         while idle < 200:
             for _ in range(10):
@@ -133,8 +140,11 @@ class Search:
                 done += self._put(rung, draws)
         return done
 
+    def _design(self, rung: Rung) -> Design:
+        return self._designs[rung.family if rung.costly else Family.SMALL]
+
     def _draw(self, rung: Rung, calls: int) -> list[_Draw]:
-        design, draws = self._designs[rung.family], list[_Draw]()
+        design, draws = self._design(rung), list[_Draw]()
         for _ in range(calls):
             shapes = rung
             # What a candidate keeps from one call is most often used on the next of the same shape.
@@ -153,7 +163,7 @@ class Search:
                 done += 1
                 self._note_cost(rung, levels, trial)
             else:
-                self._designs[rung.family].withdraw(levels)
+                self._design(rung).withdraw(levels)
         return done
 
     def follow_up(self, rung: Rung | None = None) -> bool:
