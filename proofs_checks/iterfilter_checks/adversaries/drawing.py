@@ -15,6 +15,7 @@ from iterfilter_checks.adversaries.values import Origin, Values
 from iterfilter_checks.model.claim import Inliers, Sigma
 from iterfilter_checks.model.instance import Instance
 
+_TRIES = 60  # after which a level's unmet pairs are taken to be ruled out by the claim
 _NOVELTY = 4  # what a level's weight is multiplied by, for each pair that it would be the first to make
 
 
@@ -54,7 +55,8 @@ class Design:
             level = _LEVELS[factor, name]
             met = self._met[level]
             counts = [met[other] for other in others]
-            novelty = _NOVELTY ** counts.count(0) * (1 + self._unmet[level]) if self.thorough else 1
+            unmet = self._unmet[level] if met[level] < _TRIES else 0
+            novelty = _NOVELTY ** counts.count(0) * (1 + unmet) if self.thorough else 1
             waits[name] = (sum(counts) + met[level] + spread * share()) / weight / novelty
         self.picked[factor] = name = min(waits, key=waits.__getitem__)
         others.append(_LEVELS[factor, name])
