@@ -15,7 +15,6 @@ from iterfilter_checks.adversaries.values import Origin, Values
 from iterfilter_checks.model.claim import Inliers, Sigma
 from iterfilter_checks.model.instance import Instance
 
-_TRIES = 60  # after which a level's unmet pairs are taken to be ruled out by the claim
 _NOVELTY = 4  # what a level's weight is multiplied by, for each pair that it would be the first to make
 
 
@@ -45,6 +44,7 @@ class Design:
         self.picked: dict[str, str] = {}
         self._met = [[0] * len(_LEVELS) for _ in _LEVELS]
         self._unmet = [len(_LEVELS) - len(_PLOTS) - len(FACTORS[factor]) for factor, _ in _LEVELS]
+        self._refused = [0] * len(_LEVELS)
         self._others: list[int] = []
 
     def pick(self, factor: str, weights: Mapping[str, float]) -> str:
@@ -55,9 +55,9 @@ class Design:
             level = _LEVELS[factor, name]
             met = self._met[level]
             counts = [met[other] for other in others]
-            unmet = self._unmet[level] if met[level] < _TRIES else 0
-            novelty = _NOVELTY ** counts.count(0) * (1 + unmet) if self.thorough else 1
-            waits[name] = (sum(counts) + met[level] + spread * share()) / weight / novelty
+            pressed = self.thorough and self._refused[level] <= 2 * met[level] + 8  # else the claim rules it out
+            novelty = _NOVELTY ** counts.count(0) * (1 + self._unmet[level]) if pressed else 1
+            waits[name] = (sum(counts) + met[level] + self._refused[level] + spread * share()) / weight / novelty
         self.picked[factor] = name = min(waits, key=waits.__getitem__)
         others.append(_LEVELS[factor, name])
         self._count(others, 1)
@@ -66,7 +66,8 @@ class Design:
     def withdraw(self, picked: Mapping[str, str]) -> None:
         """That case was not put, so its pairs have not met."""
         levels = [_LEVELS[level] for level in picked.items()]
-        for k in range(len(levels)):
+        for k, level in enumerate(levels):
+            self._refused[level] += 1
             self._count(levels[: k + 1], -1)
 
     def _count(self, levels: list[int], times: int) -> None:

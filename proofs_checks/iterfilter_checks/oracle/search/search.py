@@ -153,6 +153,8 @@ class Search:
                 shapes = dataclasses.replace(rung, n=(n, n), d=(d, d))
             if recipe := draw_recipe(design, shapes, self.domain):
                 draws.append(_Draw(with_a_sequence(recipe, design.rng), design.picked))
+            else:
+                design.withdraw(design.picked)
         return draws
 
     def _put(self, rung: Rung, draws: list[_Draw], most_steps: int = 10**9) -> int:
