@@ -20,6 +20,10 @@ ANY = strategies.instances(extreme=True)
 SMALL = strategies.instances(Claim(max_n=24, max_d=4), extreme=True)
 
 
+def fingerprint(instance):
+    return hash((instance.X.tobytes(), instance.d, instance.bad.tobytes(), instance.f, instance.sigma))
+
+
 class Tally:
     """For each check, the distinct instances on which its premises were met and it held, or it was left undecided."""
 
@@ -28,13 +32,13 @@ class Tally:
 
     def is_new(self, instance):
         """Hypothesis often repeats an instance, by changing a choice that has no effect on it."""
-        self.seen.add(hash((instance.X.tobytes(), instance.d, instance.bad.tobytes(), instance.f, instance.sigma)))
-        return len(self.seen) > self.cases
+        return fingerprint(instance) not in self.seen
 
     def add(self, instance, verdicts):
         assert not verdicts.violations, str(verdicts)
         if not self.is_new(instance):
             return
+        self.seen.add(fingerprint(instance))  # only now, so that a failure fails again when it is replayed
         self.cases += 1
         self.held.update({verdict.id for verdict in verdicts if verdict.outcome.passed})
         self.undecided.update({verdict.id for verdict in verdicts if verdict.outcome is Outcome.UNDECIDED})

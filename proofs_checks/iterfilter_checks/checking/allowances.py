@@ -58,8 +58,13 @@ def error_scale(instance: Instance, allowed_squared: Real) -> Real:
 def weighted_mean(instance: Instance, w: Array, precision: Precision) -> Rational:
     """On ‖mean − μ_w‖."""
     share = w.astype(np.float64) / float(w.max())
-    typical = 2 * mpq((share / (2 * share.sum())) @ instance.row_norms)  # halved, or it could round up to infinity
-    return precision.gamma(2 * instance.n + 8) * typical + error(instance, precision)
+    half = share / (2 * share.sum())  # halved, or the sum could round up to infinity
+    faint = instance.row_norms[(w > 0) & (half < precision.least_normal)]  # such a share has few digits
+    return (
+        precision.gamma(2 * instance.n + 8) * 2 * mpq(half @ instance.row_norms)
+        + precision.underflow * len(faint) * mpq(faint.max(initial=0))
+        + error(instance, precision)
+    )
 
 
 def anchor(instance: Instance, precision: Precision) -> Rational:

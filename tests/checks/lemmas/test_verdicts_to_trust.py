@@ -226,3 +226,10 @@ def test_rows_that_are_not_finite_leave_only_the_mean_to_judge():
     instance = Instance([0, 1, 2, 3, np.nan], [4], non_finite=True)
     for verdicts in check_run(instance), check_run(instance, run_filter(Instance([0, 1, 2, 3, 50], [4]))):
         assert [(verdict.id, verdict.outcome) for verdict in verdicts] == [("theorem", HOLDS), ("breakdown", HOLDS)]
+
+
+def test_a_far_row_of_subnormal_weight_does_not_convict_the_mean():
+    X, w = np.array([[0], [0], [0], [1e156]]), np.array([0.07, 0.07, 0.07, 5e-320])
+    instance, mean = Instance(X, bad=[3], sigma=1), w / w.sum() @ X
+    assert check_run(instance, {"mean": mean, "weights": w}, only=["weighted-mean"]).ok
+    assert check_run(instance, {"mean": 1.01 * mean, "weights": w}, only=["weighted-mean"]).violations
