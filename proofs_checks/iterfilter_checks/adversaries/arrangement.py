@@ -94,7 +94,8 @@ def _positions(n: int, m: int, place: str, rng: Generator) -> Array:
         edges, others = _edges_first(n, rng), rng.choice(n, m, replace=False)
         return np.concatenate([edges, others[~np.isin(others, edges)]])[:m]
     if place == "periodic":
-        stride = min(n // max(m, 1), int(rng.choice([2, 3, 4, 5, 8, 10, 16, n])))
+        most = n // max(m, 1)  # at the longest round stride, the bad rows are most of what one worker is dealt
+        stride = min(most, int(rng.choice([2, 3, 5, 10, most, *[2 ** (most.bit_length() - 1)] * 4])))
         return rng.integers(stride) + stride * np.arange(m)
     if place == "sampled":  # the rows that an evenly spaced sample of a round size would take
         samples = [np.arange(0, n, max(n // size, 2)) for size in _SAMPLE_SIZES]

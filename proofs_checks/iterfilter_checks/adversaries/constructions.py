@@ -36,7 +36,7 @@ def probe(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
 def marathon(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
     """Many steps, down from the farthest scale, to a lone row at each edge of the rows and columns, and a cluster.
 
-    To stop short of those rows is fatal, to overlook one is, and so is to go on after them.
+    To stop short of those rows is fatal, to overlook one is, and so is to go on after them or fall back on a median.
     """
     if not rung.steps:
         return None
@@ -44,7 +44,7 @@ def marathon(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
     if rung.family is Family.SQUARE:
         n, d = (5 * rung.steps + 60, d) if rung.steps < 100 else (5 * rung.steps // 2, rung.steps + 2)
     elif rung.family is Family.TALL:
-        n = min(n, 5 * rung.steps // 2) if rung.steps > 1_000 else n
+        n = min(n, 5 * rung.steps // 2) if rung.steps > 2_000 else n
         d = 1 if n > 400_000 or rung.steps > 1_000 else LONERS if rung.steps < 30 else 2
     paired = rung.steps < 100 and n >= 5 * rung.steps + 60
     traits: dict[str, Any] = {"escort": "ladder", "paired": paired, "most_steps": rung.steps + 1, "heading": "any-axis"}
@@ -52,7 +52,7 @@ def marathon(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
     if 100 < rung.steps < n / 40:  # there is room for an attack that only just breaks the bound
         return _recipe(domain, rng, n, 1, 0.12, originals="tail", level=1.02, slack=1 + 1e-6, **traits)
     traits |= {"attack_knob": 0.5 if paired else 0.49, "place": "scattered", "removal": "central", "order": "shuffled"}
-    eta = min(((1 + paired) * rung.steps + LONERS) / n + 0.05 * (rung.steps > 30), 0.48)
+    eta = min(((1 + paired) * rung.steps + LONERS) / n + 0.05 * (30 < rung.steps < 1_000), 0.48)
     return _recipe(domain, rng, n, d, eta, originals="two-point", attack="loners", **traits)
 
 

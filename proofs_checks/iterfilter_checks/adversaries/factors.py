@@ -46,7 +46,9 @@ _LEAST_HARM = {
 }
 _PLOTS = {
     "none": Level(14, 4, {}),
-    "variance is underrated": Level(0.7, 3, _LEAST_HARM | {"escort": ("none", "quiet")}),
+    "variance is underrated": Level(
+        0.7, 3, _LEAST_HARM | {"attack": ("cluster", "smoke"), "escort": ("none", "quiet")}
+    ),
     "it stops early": Level(
         0.7,
         2,
@@ -259,7 +261,7 @@ FACTORS: dict[str, dict[str, Level]] = {
             "first": (2, 1.2),
             "scattered": (3, 4),
             "block": (0.7, 0.7),
-            "periodic": (0.7, 0.8),
+            "periodic": (0.7, 1.8),
             "sampled": (0.5, 0.8),
             "unsampled": (0.5, 1.5),
         }

@@ -39,7 +39,7 @@ def _past(power: int) -> tuple[int, int]:
 
 
 def _tall(power: int, cases: int) -> Rung:
-    steps = {9: 220, 10: 12, 11: 900, 13: 2_100, 14: 300, 17: 6, 20: 2}
+    steps = {9: 220, 10: 12, 13: 2_100, 14: 1_050, 15: 300, 17: 6, 20: 2}
     return Rung(Family.TALL, _past(power), (1, 8 if power < 16 else 4 if power < 19 else 2), cases, steps.get(power, 0))
 
 

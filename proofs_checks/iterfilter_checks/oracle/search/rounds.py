@@ -14,7 +14,7 @@ from iterfilter_checks.model.instance import Instance
 
 def play_rounds(ask: Callable[[Instance], object], domain: InputDomain, rounds: int, seeds: Random) -> None:
     """Quiet rounds that drift; one group of rows attacks for long, then another, then each row; more rows join."""
-    n, d, f = domain.shape_near(25, 0.48, 3) or (0, 0, 0)
+    n, d, f = domain.shape_near(25, 0.48, 37) or (0, 0, 0)
     if not (rounds and f) or n * d > 20_000 or domain.claim.inliers is Inliers.GAUSSIAN:
         return
     rng = np.random.default_rng(seeds.getrandbits(32))
