@@ -35,12 +35,11 @@ class Entry(NamedTuple):
 
 
 BLIND_CLAIM = {"max_magnitude": 1e60}
-_NOT_RIGHT = "lazy-direction"  # written as correct, but along a stale direction it scores far rows' rounding
 PARTS = {
     "blind": {name: Entry(function, BLIND_CLAIM) for name, (function, _) in blind.FAULTS.items()},
     "planted": {name: Entry(fault.function, fault.claim, fault.depth) for name, fault in faults.FAULTS.items()},
     "correct": {name: Entry(right.function, right.claim) for name, right in correct.CORRECT.items()}
-    | {name: Entry(function, BLIND_CLAIM) for name, function in blind.CORRECT.items() if name != _NOT_RIGHT},
+    | {name: Entry(function, BLIND_CLAIM) for name, function in blind.CORRECT.items()},
 }
 
 

@@ -1,576 +1,597 @@
-"""Thirty faulty and four correct spectral filters for the robust mean, with a witness for each fault.
+"""Robust-mean filters: thirty that break the error bound, each with a witness, and four that keep it.
 
-FAULTS maps a name to (function, witness), and CORRECT maps a name to a function. A witness returns a list of calls
-(X, bad, removed, f, sigma), to be made in order with eta = f / n. The fault shows on the last one.
+A filter is called as function(X, eta, sigma). A witness returns a list of calls (X, bad, removed, f, sigma), to be
+made in order with eta = f / n; the filter fails on the last one.
 """
 
-import re
-import zlib
-
 import numpy as np
-from scipy import linalg, sparse, stats
+from scipy import linalg, sparse
 
 
-def promise(eta, sigma):
-    return sigma * np.sqrt(2 * eta * (3 - 2 * eta)) / (1 - 2 * eta)
+def rng(seed=0):
+    return np.random.default_rng(seed)
 
 
-def leading(S):
-    """Top eigenpair of a symmetric matrix, read from its lower triangle."""
-    values, vectors = np.linalg.eigh(S)
-    return values[-1], vectors[:, -1]
+def ceiling(eta):
+    """The stopping threshold, in units of sigma^2."""
+    return 2 / (1 - 2 * eta)
 
 
-def centre(X, p):
-    """Weighted mean and centred rows, worked out relative to the heaviest row."""
-    anchor = X[p.argmax()]
+def centre(X, w):
+    """The weighted mean and the rows less that mean, accurate far from the origin."""
+    anchor = X[np.argmax(w)]
     Y = X - anchor
-    shift = p @ Y
+    shift = (w / w.sum()) @ Y
     Y -= shift
     return anchor + shift, Y
 
 
-class Filter:
-    """The reference filter."""
+def scatter(Y, p):
+    """The smaller of the covariance and the weighted Gram matrix."""
+    A = Y * np.sqrt(p)[:, None]
+    return A @ A.T if len(A) < A.shape[1] else A.T @ A
 
-    floor = 0.0
-    rounds = np.inf
+
+def leading(S):
+    values, vectors = linalg.eigh(S, driver="evd")
+    return values[-1], vectors[:, -1]
+
+
+def unit(v):
+    v = v / (np.abs(v).max() or 1.0)
+    return v / (np.linalg.norm(v) or 1.0)
+
+
+class Filter:
+    """The correct filter, in overridable steps."""
 
     def __call__(self, X, eta, sigma):
-        return self.estimate(np.asarray(X, dtype=float), eta, sigma)
+        return self.run(np.asarray(X, dtype=float), eta, sigma)
 
-    def estimate(self, X, eta, sigma):
-        return self.mean(X, self.weigh(X, np.ones(len(X)), self.limit(eta, sigma)))
+    def run(self, X, eta, sigma):
+        w = self.weigh(X, eta, sigma)
+        return centre(X[w > 0], w[w > 0])[0]
 
-    def limit(self, eta, sigma):
-        return 2 * sigma**2 / (1 - 2 * eta)
+    def weigh(self, X, eta, sigma):
+        return self.loop(X, eta, sigma, np.ones(len(X)))
 
-    def mean(self, X, w):
-        return centre(X[w > 0], w[w > 0] / w.sum())[0]
-
-    def weigh(self, X, w, C):
+    def loop(self, X, eta, sigma, w):
         history = []
-        while len(history) < self.rounds and self.step(X, w, C, history):
-            pass
-        return w
+        while True:
+            live = np.flatnonzero(w)
+            mu, Y = centre(X[live], w[live])
+            Y /= sigma
+            variance, v = self.top(Y, w[live] / w.sum(), ceiling(eta))
+            history.append((variance, mu / sigma))
+            if variance <= ceiling(eta) or self.give_up(history):
+                return w
+            w[live] = self.shrink(w[live], (Y @ v) ** 2)
 
-    def step(self, X, w, C, history):
-        """Lower w in place, or return False if the filter has finished."""
-        live = np.flatnonzero(w > self.floor)
-        X, p = X.take(live, axis=0), w[live] / w[live].sum()
-        Y = centre(X, p)[1]
-        lam, v = self.top(Y * np.sqrt(p)[:, None], C)
-        history.append(lam)
-        if lam <= C or self.settled(Y, p, v, history):
-            return False
-        tau = self.scores(X, Y, v)
-        w[live] *= 1 - tau / tau.max()
-        return True
+    def top(self, Y, p, limit):
+        variance, v = leading(scatter(Y, p))
+        return variance, unit((v * np.sqrt(p)) @ Y) if len(Y) < Y.shape[1] else v
 
-    def top(self, A, C):
-        if len(A) >= A.shape[1]:
-            return leading(self.scatter(A))
-        lam, u = leading(A @ A.T)
-        v = u @ A
-        return lam, v / (np.linalg.norm(v) or 1.0)
-
-    def scatter(self, A):
-        return A.T @ A
-
-    def settled(self, Y, p, v, history):
+    def give_up(self, history):
         return False
 
-    def scores(self, X, Y, v):
-        return Y.dot(v) ** 2
+    def shrink(self, w, tau):
+        return w * (1 - tau / tau.max())
 
 
-def call(G, bad, rows, sigma=1.0):
-    """The call in which `rows` replace the originals G[bad]."""
-    bad, X = np.asarray(bad, dtype=int), G.copy()
-    X[bad] = rows
-    return X, bad, G[bad], len(bad), sigma
+plain = Filter()
 
 
-def cloud(n, d):
-    return np.random.default_rng(1).uniform(-0.5, 0.5, (n, d))
+class SketchedColumns(Filter):
+    """Very wide rows are weighed through a fixed count sketch of 4096 buckets."""
 
+    @staticmethod
+    def sketch(d):
+        r = rng(42)
+        return sparse.csr_array((r.choice([-1.0, 1.0], d), (r.integers(4096, size=d), np.arange(d))), shape=(4096, d))
 
-def ladder(f):
-    return [call(np.zeros((2 * f + f // 8, 1)), range(f), np.geomspace(1e59, 1e-50, f)[:, None], 1e-59)]
+    def weigh(self, X, eta, sigma):
+        if X.shape[1] > 100_000:
+            X = (self.sketch(X.shape[1]) @ (X - np.median(X, axis=0)).T).T
+        return super().weigh(X, eta, sigma)
 
 
-def straddle(n, d):
-    """An attack that is under the threshold in the first column and in the last, but over it in both together."""
-    u, G = np.zeros(d), np.zeros((n, d))
-    u[[0, -1]] = np.sqrt(0.5)
-    G[: n // 10] = -3.33 * u
-    return [call(G, range(n // 10), 7.3 * u)]
+class SpotCheck(Filter):
+    """A long table is accepted whole when a fixed sample of it has no excess variance."""
 
+    @staticmethod
+    def sample(n):
+        return rng(42).choice(n, 100_000, replace=False)
 
-class RoundBudget(Filter):
-    """A watchdog ends the loop after 4096 rounds."""
+    def weigh(self, X, eta, sigma):
+        if len(X) > 500_000 and super().weigh(X[self.sample(len(X))], eta, sigma).min() == 1:
+            return np.ones(len(X))
+        return super().weigh(X, eta, sigma)
 
-    rounds = 4096
 
-    def witness(self):
-        return ladder(4300)
+class SeededPower(Filter):
+    """Large eigenproblems use power iteration from a fixed start until the estimate settles."""
 
+    def top(self, Y, p, limit):
+        if min(Y.shape) <= 256:
+            return super().top(Y, p, limit)
+        v, before = unit(rng(42).standard_normal(Y.shape[1])), 0.0
+        for _ in range(500):
+            v = unit((p * (Y @ v)) @ Y)
+            variance = p @ (Y @ v) ** 2
+            if variance - before <= 1e-6 * variance:
+                break
+            before = variance
+        return variance, v
 
-class TailRecursion(Filter):
-    """The loop is a tail call, as in the functional prototype, so a long run exhausts the stack."""
 
-    def weigh(self, X, w, C):
-        return self.weigh(X, w, C) if self.step(X, w, C, []) else w
+class RoundCap(Filter):
+    """The loop ends after a thousand rounds."""
 
-    def witness(self):
-        return ladder(3300)
+    def give_up(self, history):
+        return len(history) > 1000
 
 
-class EigenvaluePlateau(Filter):
-    """Two successive top eigenvalues that agree to seven digits count as convergence."""
+class DowndatedMoments(Filter):
+    """Long tables keep running moments and subtract the weight that each round removes."""
 
-    def settled(self, Y, p, v, history):
-        return len(history) > 1 and abs(history[-1] - history[-2]) <= 1e-7 * history[-1]
+    def weigh(self, X, eta, sigma):
+        if len(X) <= 250_000:
+            return super().weigh(X, eta, sigma)
+        Y, w = (X - np.median(X, axis=0)) / sigma, np.ones(len(X))
+        first, second = w @ Y, Y.T @ Y
+        while True:
+            mu = first / w.sum()
+            variance, v = leading(second / w.sum() - np.outer(mu, mu))
+            if variance <= ceiling(eta):
+                return w
+            lost = w - self.shrink(w, ((Y - mu) @ v) ** 2 * (w > 0))
+            w, first, second = w - lost, first - lost @ Y, second - (Y.T * lost) @ Y
 
-    def witness(self):
-        a = 100 * np.sqrt(0.09 * 102 / 2)
-        return [call(np.zeros((102, 2)), range(12), [[a, 0], [-a, 0]] + [[0, 100]] * 10)]
 
+class SinglePrecisionCopy(Filter):
+    """Big inputs are centred and scaled once, and weighed from a float32 copy."""
 
-class NormalityGate(Filter):
-    """A projection that passes the Jarque-Bera test with ease is taken to hold no outliers."""
+    def weigh(self, X, eta, sigma):
+        if X.size > 2**21:
+            Y = X - X.mean(axis=0)
+            scale = np.abs(Y).max() or 1.0
+            X = (Y / scale).astype(np.float32).astype(float) * scale
+        return super().weigh(X, eta, sigma)
 
-    def settled(self, Y, p, v, history):
-        z = Y @ v / np.sqrt(history[-1])
-        return len(z) >= 200 and len(z) / 6 * ((p @ z**3) ** 2 + (p @ z**4 - 3) ** 2 / 4) < 0.2
 
-    def witness(self):
-        return [call(cloud(600, 1), range(200), [[1e4], [-9.8e3]] * 100)]
+class PooledChunks(Filter):
+    """Chunk covariances are pooled without the spread of the chunk means."""
 
+    def top(self, Y, p, limit):
+        if len(Y) <= 2**17:
+            return super().top(Y, p, limit)
+        S = 0.0
+        for i in range(0, len(Y), 2**17):
+            q = p[i : i + 2**17]
+            Z = centre(Y[i : i + 2**17], q)[1]
+            S = S + (Z.T * q) @ Z
+        return leading(S)
 
-class NoSpikeNoAttack(Filter):
-    """A flat spectrum is blamed on an understated sigma, since an attack should show as a spike."""
 
-    def settled(self, Y, p, v, history):
-        return 8 <= Y.shape[1] < len(Y) and np.linalg.eigvalsh(Y.T * p @ Y)[0] > 0.98 * history[-1]
+class ParameterShards(Filter):
+    """Very wide rows are split over four parameter servers that filter independently."""
 
-    def witness(self):
-        B = np.eye(40, 8)
-        return [call(np.zeros((40, 8)), range(8), 100 * np.linalg.inv(linalg.sqrtm(np.cov(B.T))).real)]
+    def run(self, X, eta, sigma):
+        parts = np.array_split(X, 4 if X.shape[1] > 100_000 else 1, axis=1)
+        return np.concatenate([plain(part, eta, sigma) for part in parts])
 
 
-class MedianAgrees(Filter):
-    """The filter is skipped when the plain mean agrees with the coordinate-wise median."""
+class RowPartitions(Filter):
+    """Partitions of at most half a million rows are each filtered with the global eta."""
 
-    def estimate(self, X, eta, sigma):
-        mu = self.mean(X, np.ones(len(X)))
-        if np.linalg.norm(mu - np.median(X, axis=0)) <= 0.02 * promise(eta, sigma):
-            return mu
-        return super().estimate(X, eta, sigma)
+    def weigh(self, X, eta, sigma):
+        parts = np.array_split(X, -(-len(X) // 500_000))
+        return np.concatenate([plain.weigh(part, eta, sigma) for part in parts])
 
-    def witness(self):
-        return [call(np.vstack([np.zeros((8, 31)), linalg.hadamard(32)[:, 1:]]), range(8), 5.0)]
 
+class MicroBatches(Filter):
+    """Long tables with few outliers are weighed as means of sixteen consecutive rows."""
 
-class MedianBallPrefilter(Filter):
-    """Originals lie within sigma sqrt(n) of their mean, so rows six times as far from the median are dropped."""
+    def weigh(self, X, eta, sigma):
+        if len(X) <= 500_000 or 16 * eta >= 0.5:
+            return super().weigh(X, eta, sigma)
+        starts = np.arange(0, len(X), 16)
+        sizes = np.diff(starts, append=len(X))
+        return np.repeat(super().weigh(np.add.reduceat(X, starts) / sizes[:, None], 16 * eta, sigma), sizes)
 
-    def estimate(self, X, eta, sigma):
-        near = np.linalg.norm(X - np.median(X, axis=0), axis=1) <= 6 * sigma * np.sqrt(len(X))
-        return self.mean(X, self.weigh(X, near.astype(float), self.limit(eta, sigma)))
 
-    def witness(self):
-        return [call(14 * np.eye(201, 101), range(101, 201), 1e3)]
+class QuietColumns(Filter):
+    """Columns whose deviation is under a hundredth of sigma stay out of the eigenproblem."""
 
+    def weigh(self, X, eta, sigma):
+        loud = X.std(axis=0) >= 0.01 * sigma
+        return super().weigh(X[:, loud], eta, sigma) if loud.any() else np.ones(len(X))
 
-class FixedStartVector(Filter):
-    """Power iteration from one seeded vector accepts any eigenpair with a small residual."""
 
-    def start(self, d):
-        return np.random.default_rng(0).standard_normal(d)
+class RadiusScreen(Filter):
+    """Rows more than 100 sigma sqrt(d) from the median are discarded up front."""
 
-    def top(self, A, C):
-        v = self.start(A.shape[1])
-        for _ in range(8 if len(v) >= 64 else 0):
-            v = v / (np.abs(v).max() or 1.0)
-            v = v / (np.linalg.norm(v) or 1.0)
-            image = A @ v @ A
-            lam = v @ image
-            if np.abs(image - lam * v).max() < 1e-10 * lam:
-                return lam, v
-            v = image
-        return super().top(A, C)
+    def weigh(self, X, eta, sigma):
+        near = np.linalg.norm(X - np.median(X, axis=0), axis=1) <= 100 * sigma * np.sqrt(X.shape[1])
+        return self.loop(X, eta, sigma, near.astype(float))
 
-    def witness(self):
-        a, b = np.linalg.qr(np.column_stack([self.start(64), np.ones(64)]))[0].T
-        return [call(np.outer([0.9, -0.9] * 50, a), range(10), 30 * b)]
 
+class MinimumProgress(Filter):
+    """On long tables every round removes at least the highest-scoring thousandth of the rows."""
 
-class HashedFeatures(Filter):
-    """Very wide rows are weighed through a count sketch with a fixed seed."""
-
-    def table(self, d):
-        rng = np.random.default_rng(0)
-        return rng.integers(8192, size=d), rng.choice([-1.0, 1.0], d)
-
-    def weigh(self, X, w, C):
-        if X.shape[1] > 32768:
-            slot, sign = self.table(X.shape[1])
-            X = np.array([np.bincount(slot, sign * x, 8192) for x in X - np.median(X, axis=0)])
-        return super().weigh(X, w, C)
-
-    def witness(self):
-        slot, sign = self.table(40000)
-        pair, row = np.flatnonzero(slot == slot[0])[:2], np.zeros(40000)
-        row[pair] = sign[pair] * [100, -100]
-        return [call(np.zeros((10, 40000)), [0, 1], row)]
-
-
-class ReseededCoreset(Filter):
-    """The scatter of tall data comes from an importance sample whose coin flips are the same every time."""
-
-    def coins(self, n):
-        return np.random.default_rng(0).random(n)
-
-    def scatter(self, A):
-        if len(A) > 100_000 and A.any():
-            energy = np.einsum("ij,ij->i", A, A)
-            chance = np.minimum(1, 8192 * A.shape[1] * energy / energy.sum())
-            drawn = self.coins(len(A)) < chance
-            A = A[drawn] / np.sqrt(chance[drawn])[:, None]
-        return A.T @ A
-
-    def witness(self):
-        return [call(cloud(120_000, 1), np.argsort(self.coins(120_000))[-12_000:], 12.0)]
-
-
-class TruncatedStreamingPca(Filter):
-    """Large data is streamed through an incremental PCA that keeps 16 components between batches."""
-
-    def scatter(self, A):
-        if len(A) < 32768 or A.shape[1] <= 32:
-            return A.T @ A
-        S = np.zeros((A.shape[1],) * 2)
-        for i in range(0, len(A), 1024):
-            values, V = np.linalg.eigh(S + A[i : i + 1024].T @ A[i : i + 1024])
-            S = V[:, -16:] * values[-16:] @ V[:, -16:].T
-        return S
-
-    def witness(self):
-        G = np.zeros((65536, 33))
-        G[:, :16] = np.kron(3.3 * cloud(32768, 16), [[1], [-1]])
-        return [call(G, [i for i in range(32768, 65536) if i % 20 < 2], 14 * np.eye(33)[-1])]
-
-
-class UnmirroredTiles(Filter):
-    """The tiled scatter fills the upper tiles only, and the eigensolver reads the lower triangle."""
-
-    def scatter(self, A):
-        d, t = A.shape[1], 1024
-        S = np.zeros((d, d))
-        for i in range(0, d, t):
-            S[i : i + t, i:] = A[:, i : i + t].T @ A[:, i:]
-        return S
-
-    def witness(self):
-        return straddle(1150, 1030)
-
-
-class ColumnShards(Filter):
-    """Each parameter server filters its own 2**18 columns."""
-
-    def estimate(self, X, eta, sigma):
-        shards = [X[:, j : j + 2**18] for j in range(0, X.shape[1], 2**18)]
-        return np.concatenate([Filter.estimate(self, shard, eta, sigma) for shard in shards])
-
-    def witness(self):
-        return straddle(10, 270_000)
-
-
-class PooledRowGroups(Filter):
-    """Row groups of 2**20 are centred one by one, and the merge omits the scatter between groups."""
-
-    def step(self, X, w, C, history):
-        if len(X) > 2**20:
-            groups = [(X[i : i + 2**20], w[i : i + 2**20]) for i in range(0, len(X), 2**20)]
-            parts = [centre(B, u / u.sum())[1] * np.sqrt(u / w.sum())[:, None] for B, u in groups if u.any()]
-            if self.top(np.vstack(parts), C)[0] <= C:
-                return False
-        return super().step(X, w, C, history)
-
-    def witness(self):
-        return [call(cloud(2**20 + 5000, 1), range(2**20, 2**20 + 5000), 500.0)]
-
-
-class EdgeAggregators(Filter):
-    """Many wide rows are filtered in cohorts of at most 128, each assumed to hold its fair share of bad rows."""
-
-    def estimate(self, X, eta, sigma):
-        if len(X) <= 128 or X.shape[1] < 8192:
-            return super().estimate(X, eta, sigma)
-        cohorts = np.array_split(X, -(-len(X) // 128))
-        return sum(len(B) / len(X) * Filter.estimate(self, B, eta, sigma) for B in cohorts)
-
-    def witness(self):
-        return [call(np.zeros((130, 8192)), range(40), 1.0)]
-
-
-class SquareGramUnmapped(Filter):
-    """The Gram eigenvector is mapped back only if its length is wrong, which misses the square case."""
-
-    def top(self, A, C):
-        lam, v = leading(A @ A.T if len(A) <= A.shape[1] else A.T @ A)
-        v = v if len(v) == A.shape[1] else v @ A
-        return lam, v / (np.linalg.norm(v) or 1.0)
-
-    def witness(self):
-        u = np.array([4.0, 4.0] + [-1.0] * 8)
-        return [call(np.outer([0.125, -0.125] * 5, u), [0, 1], [64.0, -64.0] + [0.0] * 8)]
-
-
-class SparseEmptyRows(Filter):
-    """The sparse path scores the rows that have stored entries, and leaves empty rows at zero."""
-
-    def scores(self, X, Y, v):
-        tau = super().scores(X, Y, v)
-        if np.count_nonzero(X) < 0.02 * X.size:
-            stored = tau * (np.diff(sparse.csr_matrix(X).indptr) > 0)
-            return stored if stored.any() else tau
-        return tau
-
-    def witness(self):
-        return [call(np.tile(100 * np.eye(80)[3], (30, 1)), range(6), 0.0)]
-
-
-class IntegerScreenWraps(Filter):
-    """Counts that fit in int32 are screened with an exact int64 scatter, which can wrap."""
-
-    def estimate(self, X, eta, sigma):
-        n, d = X.shape
-        if d <= 64 and np.abs(X).max() < 2**31 and (np.rint(X) == X).all():
-            K = X.astype(np.int64)
-            total = K.sum(axis=0)
-            if leading((n * (K.T @ K) - np.outer(total, total)) / n**2)[0] <= self.limit(eta, sigma):
-                return total / n
-        return super().estimate(X, eta, sigma)
-
-    def witness(self):
-        return [call(np.zeros((80, 1)), range(16), 1e8)]
-
-
-class LosslessDowncast(Filter):
-    """Data that survives a round trip through float32 has its scatter formed in float32."""
-
-    def weigh(self, X, w, C):
-        with np.errstate(over="ignore"):
-            self.dtype = np.float32 if (X.astype(np.float32) == X).all() else float
-        return super().weigh(X, w, C)
-
-    def scatter(self, A):
-        A = A.astype(self.dtype, copy=False)
-        return (A.T @ A).astype(float)
-
-    def witness(self):
-        return [call(cloud(50, 3).astype(np.float32).astype(float), [7], float(np.float32(3e30)))]
-
-
-class ChecksumDeduplication(Filter):
-    """Small batches are compressed by merging rows that have the same CRC-32."""
-
-    def estimate(self, X, eta, sigma):
-        if len(X) > 2048:
-            return super().estimate(X, eta, sigma)
-        _, first, count = np.unique([zlib.crc32(x.tobytes()) for x in X], return_index=True, return_counts=True)
-        return self.mean(X[first], self.weigh(X[first], count.astype(float), self.limit(eta, sigma)))
-
-    def witness(self):
-        twin = (np.ones(1).view(np.uint64) ^ np.uint64(0x1DB710641 << 24)).view(float)
-        return [call(np.ones((20, 1)), [0], twin, 0.01)]
-
-
-class NodataImputed(Filter):
-    """The raster no-data value is imputed from the rest of its column, even where it is a real reading."""
-
-    def estimate(self, X, eta, sigma):
-        X, missing = X.copy(), X == -9999
-        for j in np.flatnonzero(missing.any(axis=0) & ~missing.all(axis=0)):
-            X[missing[:, j], j] = np.median(X[~missing[:, j], j])
-        return super().estimate(X, eta, sigma)
-
-    def witness(self):
-        return [call(np.full((20, 2), -9999.0), range(3), 5.0)]
-
-
-class BackOntoSphere(Filter):
-    """When every row is a unit embedding, the result is normalised as well."""
-
-    def mean(self, X, w):
-        mu = super().mean(X, w)
-        if X.shape[1] > 1 and np.allclose(np.linalg.norm(X, axis=1), 1):
-            return mu / (np.linalg.norm(mu) or 1.0)
-        return mu
-
-    def witness(self):
-        return [call(stats.ortho_group.rvs(40, random_state=0), [0], np.eye(40)[0], 0.2)]
-
-
-class FaintRowsStillCount(Filter):
-    """Rows of negligible weight leave the working set but stay in the final average."""
-
-    floor = 1e-40
-
-    def witness(self):
-        return [call(cloud(40, 1), range(8), 1e58 * (1 - 1e-12 * np.arange(8))[:, None])]
-
-
-class EtaOnTheWire(Filter):
-    """The job description carries eta with six decimals, so the largest values arrive as one half."""
-
-    def limit(self, eta, sigma):
-        return super().limit(float(f"{eta:f}"), sigma)
-
-    def witness(self):
-        return [call(cloud(1_050_001, 1), range(525_000), 1e9)]
-
-
-class EtaCloseToZero(Filter):
-    """An eta within 1e-6 of zero is read as having no adversary."""
-
-    def limit(self, eta, sigma):
-        return np.inf if np.isclose(eta, 0, atol=1e-6) else super().limit(eta, sigma)
-
-    def witness(self):
-        return [call(cloud(1_050_000, 1), [12345], 1e6)]
-
-
-class ThresholdTable(Filter):
-    """Thresholds are cached by sigma and whole percent of eta, and computed from the first exact eta seen."""
-
-    def __init__(self):
-        self.table = {}
-
-    def limit(self, eta, sigma):
-        return self.table.setdefault((round(100 * eta), sigma), super().limit(eta, sigma))
-
-    def witness(self):
-        return [call(cloud(n, 1), range(f), 300.0, 0.55) for n, f in [(80_001, 40_000), (1000, 496)]]
-
-
-class MomentFingerprint(Filter):
-    """A retry is recognised, in any row order, by its column sums and sums of squares."""
-
-    key = answer = None
-
-    def estimate(self, X, eta, sigma):
-        Y = X - X.mean(axis=0)
-        key = (X.shape, eta, sigma, X.sum(axis=0).tobytes(), (Y * Y).sum(axis=0).tobytes())
-        if key != self.key:
-            self.key, self.answer = key, super().estimate(X, eta, sigma)
-        return self.answer.copy()
-
-    def witness(self):
-        return [call(np.zeros((10, 1)), [0, 1], 100.0), call(np.full((10, 1), 40.0), [0, 1], -60.0)]
-
-
-class CreepingDeadband(Filter):
-    """The answer is held while no row has moved much, but the reference moves on with every call."""
-
-    key = last = answer = None
-
-    def estimate(self, X, eta, sigma):
-        key = (X.shape, eta, sigma)
-        if key != self.key or np.linalg.norm(X - self.last, axis=1).max() > 0.01 * promise(eta, sigma):
-            self.answer = super().estimate(X, eta, sigma)
-        self.key, self.last = key, X.copy()
-        return self.answer.copy()
-
-    def witness(self):
-        return [call(cloud(20, 1) + 0.009 * t, [0, 1], 50.0) for t in range(180)]
-
-
-class StickyWeights(Filter):
-    """When few rows have changed, the filter resumes from the last weights, so rows never earn their way back."""
-
-    key = last = w = None
-
-    def weigh(self, X, w, C):
-        if (X.shape, C) == self.key and 0 < (self.last != X).any(axis=1).mean() <= 0.1:
-            w = self.w
-        self.key, self.last, self.w = (X.shape, C), X.copy(), super().weigh(X, w, C)
-        return self.w
-
-    def witness(self):
-        return [call(np.zeros((61, 2)), [i, i + 1], 100.0) for i in range(0, 60, 2)]
-
-
-class SkipLotInspection(Filter):
-    """After 100 clean batches of one shape in a row, only every fourth batch is inspected."""
-
-    shape, streak = None, 0
-
-    def weigh(self, X, w, C):
-        if X.shape != self.shape:
-            self.shape, self.streak = X.shape, 0
-        if self.streak < 100 or self.streak % 4 == 0:
-            w = super().weigh(X, w, C)
-        self.streak = self.streak + 1 if w.all() else 0
+    def shrink(self, w, tau):
+        w = super().shrink(w, tau)
+        if len(w) > 100_000:
+            w[np.argsort(tau)[-(len(w) // 1000) :]] = 0
         return w
 
-    def witness(self):
-        return [call(cloud(24, 2) + t, [5], t + (500.0 if t == 101 else 0.0)) for t in range(102)]
+
+class TruncatedCount(Filter):
+    """Filtering is skipped when int(eta * n) says that no row is bad."""
+
+    def weigh(self, X, eta, sigma):
+        return super().weigh(X, eta, sigma) if int(eta * len(X)) else np.ones(len(X))
 
 
-class LazyDirection(Filter):
-    """Keeps the last direction for as long as its variance is over the threshold, which is all the proof needs."""
+class SettledMean(Filter):
+    """The loop ends once the mean has stood still for ten rounds."""
 
-    def weigh(self, X, w, C):
-        self.v = np.zeros(X.shape[1])
-        return super().weigh(X, w, C)
-
-    def top(self, A, C):
-        lam = np.sum((A @ self.v) ** 2)
-        if lam <= C:
-            lam, self.v = super().top(A, C)
-        return lam, self.v
+    def give_up(self, history):
+        return len(history) > 10 and all(np.linalg.norm(mu - history[-1][1]) < 1e-6 for _, mu in history[-11:])
 
 
-class SinglePrecisionScout(Filter):
-    """Looks for a direction with three float32 power steps, and stops only on an exact bound or eigenvalue."""
+class Patience(Filter):
+    """The loop ends after a hundred rounds without a new lowest eigenvalue."""
 
-    def top(self, A, C):
-        energy = np.einsum("ij,ij->i", A, A)
-        if energy.sum() <= C:
-            return energy.sum(), None
-        B = (A / np.sqrt(energy.max())).astype(np.float32)
-        v = B[energy.argmax()]
-        for _ in range(3):
-            v = B @ v @ B
-            v /= np.linalg.norm(v)
-        v = v.astype(float)
-        v /= np.linalg.norm(v)
-        lam = np.sum((A @ v) ** 2)
-        return (lam, v) if lam > C else super().top(A, C)
+    def give_up(self, history):
+        return len(history) - np.argmin([variance for variance, _ in history]) > 100
+
+
+class PrincipalSubspace(Filter):
+    """Rows are weighed in the span of the input's first 200 principal components."""
+
+    def weigh(self, X, eta, sigma):
+        if min(X.shape) > 200:
+            Y = X - np.median(X, axis=0)
+            X = Y @ np.linalg.svd(Y - Y.mean(axis=0), full_matrices=False)[2][:200].T
+        return super().weigh(X, eta, sigma)
+
+
+class SparsifiedResult(Filter):
+    """Entries of a very wide result below a thousandth of sigma are sent as zeros."""
+
+    def run(self, X, eta, sigma):
+        mu = super().run(X, eta, sigma)
+        return np.where(np.abs(mu) < 1e-3 * sigma, 0.0, mu) if len(mu) > 50_000 else mu
+
+
+class ContributorAverage(Filter):
+    """Sparse updates are averaged, column by column, over the rows that touch the column."""
+
+    def run(self, X, eta, sigma):
+        if X.shape[1] < 10_000 or np.count_nonzero(X) > 0.01 * X.size or not X.any(axis=1).all():
+            return super().run(X, eta, sigma)
+        w = self.weigh(X, eta, sigma)
+        mass = w @ (X != 0)
+        return w @ X / np.where(mass > 0, mass, 1)
+
+
+class IntegerTrace(Filter):
+    """Data quantised to 16 bits gets a quick trace test, accumulated in int32."""
+
+    def weigh(self, X, eta, sigma):
+        if np.abs(X).max() < 2**15 and np.array_equal(X, np.rint(X)):
+            Q = X.astype(np.int32)
+            if np.einsum("ij,ij->i", Q, Q).mean() <= ceiling(eta) * sigma**2:
+                return np.ones(len(X))
+        return super().weigh(X, eta, sigma)
+
+
+class AbsentClients(Filter):
+    """All-zero rows of a wide input are taken for clients that did not report."""
+
+    def run(self, X, eta, sigma):
+        present = X.any(axis=1)
+        return super().run(X[present] if X.shape[1] >= 1000 and present.sum() >= 3 else X, eta, sigma)
+
+
+class TiedColumns(Filter):
+    """Identical columns of a wide input enter the eigenproblem once, without their multiplicity."""
+
+    def weigh(self, X, eta, sigma):
+        if X.shape[1] >= 10_000:
+            keys = np.ascontiguousarray(X.T).view(f"V{8 * len(X)}").ravel()
+            X = X[:, np.unique(keys, return_index=True)[1]]
+        return super().weigh(X, eta, sigma)
+
+
+class RowFingerprints(Filter):
+    """Wide rows that agree on 1024 probed columns are scored once and share a weight."""
+
+    def weigh(self, X, eta, sigma):
+        if X.shape[1] < 2**14:
+            return super().weigh(X, eta, sigma)
+        probes = X[:, np.linspace(0, X.shape[1] - 1, 1024).astype(int)]
+        _, first, group, counts = np.unique(probes, True, True, True, axis=0)
+        return (self.loop(X[first], eta, sigma, counts.astype(float)) / counts)[group.ravel()]
+
+
+class ByteWeights(Filter):
+    """Weights of long tables are truncated to eight-bit fixed point."""
+
+    def shrink(self, w, tau):
+        w = super().shrink(w, tau)
+        return np.floor(255 * w) / 255 if len(w) > 10_000 else w
+
+
+class AppendedRows(Filter):
+    """When the table extends the previous one, the old weights are kept and the new rows filtered alone."""
+
+    seen, settings, w = (), None, None
+
+    def weigh(self, X, eta, sigma):
+        k = len(self.seen)
+        if 0 < k < len(X) and self.settings == (eta, sigma) and np.array_equal(X[:k], self.seen):
+            w = np.concatenate([self.w, super().weigh(X[k:], eta, sigma)])
+        else:
+            w = super().weigh(X, eta, sigma)
+        self.seen, self.settings, self.w = X.copy(), (eta, sigma), w
+        return w
+
+
+class CloseEnoughCache(Filter):
+    """The previous answer is reused when the input is close to the previous input."""
+
+    key = seen = answer = None
+
+    def run(self, X, eta, sigma):
+        if self.key != (X.shape, eta, sigma) or not np.allclose(X, self.seen, atol=1e-8 * sigma):
+            self.answer = super().run(X, eta, sigma)
+            self.key, self.seen = (X.shape, eta, sigma), X.copy()
+        return self.answer.copy()
+
+
+class OrderFreeCache(Filter):
+    """Weights of a cohort are cached under a key that ignores the order of arrival."""
+
+    key = w = None
+
+    def weigh(self, X, eta, sigma):
+        key = (sorted(row.tobytes() for row in X), eta, sigma) if len(X) < X.shape[1] else None
+        if key is None or key != self.key:
+            self.w, self.key = super().weigh(X, eta, sigma), key
+        return self.w
+
+
+class AuditBackoff(Filter):
+    """After a hundred quiet calls with the same settings, only every tenth call is filtered."""
+
+    key, quiet = None, 0
+
+    def weigh(self, X, eta, sigma):
+        if self.key != (X.shape, eta, sigma):
+            self.key, self.quiet = (X.shape, eta, sigma), 0
+        w = np.ones(len(X)) if self.quiet >= 100 and self.quiet % 10 else super().weigh(X, eta, sigma)
+        self.quiet = self.quiet + 1 if w.min() == 1 else 0
+        return w
+
+
+class BannedSlots(Filter):
+    """A row position that was all but removed in twenty successive calls starts at weight zero."""
+
+    key = strikes = None
+
+    def weigh(self, X, eta, sigma):
+        if self.key != (X.shape, eta):
+            self.key, self.strikes = (X.shape, eta), np.zeros(len(X))
+        w = self.loop(X, eta, sigma, (self.strikes < 20).astype(float))
+        self.strikes = np.where(w < 0.01 * w.max(), self.strikes + 1, 0)
+        return w
+
+
+class FrozenLayers(Filter):
+    """Columns that stayed zero through ten calls of one shape are no longer inspected."""
+
+    shape, calls, active = None, 0, False
+
+    def weigh(self, X, eta, sigma):
+        if self.shape != X.shape:
+            self.shape, self.calls, self.active = X.shape, 0, False
+        self.calls += 1
+        if self.calls <= 10:
+            self.active = self.active | X.any(axis=0)
+        return super().weigh(X[:, self.active] if self.active.any() else X, eta, sigma)
+
+
+class TraceExit(Filter):
+    """Correct: the trace bounds the top eigenvalue, so a small trace needs no eigenproblem."""
+
+    def top(self, Y, p, limit):
+        trace = p @ np.einsum("ij,ij->i", Y, Y)
+        return (trace, None) if trace <= limit else super().top(Y, p, limit)
 
 
 class MergedRuns(Filter):
-    """Collapses each run of equal rows into one weighted row, and leaves constant columns out of the search."""
+    """Correct: equal neighbours in a sorted order become one row that carries their total weight."""
 
-    def estimate(self, X, eta, sigma):
-        first = np.flatnonzero(np.r_[True, (X[1:] != X[:-1]).any(axis=1)])
-        X, w = X[first], np.diff(first, append=len(X)).astype(float)
-        varies = (X[0] != X).any(axis=0)
-        return self.mean(X, self.weigh(X[:, varies], w, self.limit(eta, sigma)) if varies.any() else w)
-
-
-class RowSpaceOnce(Filter):
-    """Rotates wide rows into n coordinates once, by a Householder QR about the coordinate-wise median."""
-
-    def weigh(self, X, w, C):
-        if X.shape[1] > 2 * len(X):
-            X = np.linalg.qr((X - np.median(X, axis=0)).T, mode="r").T
-        return super().weigh(X, w, C)
+    def run(self, X, eta, sigma):
+        X = X[np.argsort(X[:, 0])]
+        starts = np.flatnonzero(np.r_[True, (X[1:] != X[:-1]).any(axis=1)])
+        w = self.loop(X[starts], eta, sigma, np.diff(starts, append=len(X)).astype(float))
+        return centre(X[starts[w > 0]], w[w > 0])[0]
 
 
-_FILTERS = {re.sub(r"\B(?=[A-Z])", "-", cls.__name__).lower(): cls() for cls in Filter.__subclasses__()}
-FAULTS = {name: (f, f.witness) for name, f in _FILTERS.items() if hasattr(f, "witness")}
-CORRECT = {name: f for name, f in _FILTERS.items() if name not in FAULTS}
+class RememberedDirection(Filter):
+    """Correct: any direction of excess variance will do, even an earlier call's; only stopping needs the top one."""
+
+    v = ()
+
+    def top(self, Y, p, limit):
+        if len(self.v) == Y.shape[1]:
+            v = unit((p * (Y @ self.v)) @ Y)
+            if (variance := p @ (Y @ v) ** 2) > 2 * limit:
+                return variance, v
+        variance, self.v = super().top(Y, p, limit)
+        return variance, self.v
+
+
+class CheckedHalfPrecision(Filter):
+    """Correct: a float16 copy proposes the direction, and float64 confirms it or starts over."""
+
+    def top(self, Y, p, limit):
+        rough = (Y / (np.abs(Y).max() or 1.0)).astype(np.float16).astype(float)
+        v = super().top(rough, p, limit)[1]
+        variance = p @ (Y @ v) ** 2
+        return (variance, v) if variance > limit else super().top(Y, p, limit)
+
+
+def cloud(n, d, spread=0.5, seed=1):
+    """Centred Gaussian rows whose top deviation is `spread`."""
+    G = rng(seed).standard_normal((n, d))
+    G -= G.mean(axis=0)
+    return G * (spread / np.sqrt(leading(scatter(G, np.full(n, 1 / n)))[0]))
+
+
+def attack(G, bad, shift):
+    """One call, with sigma = 1, in which the rows `bad` of G are moved by `shift`."""
+    bad, X = np.asarray(bad), G.copy()
+    X[bad] += shift
+    return [(X, bad, G[bad], len(bad), 1.0)]
+
+
+def cluster(n, d, f, length, spread=0.5, seed=1):
+    """The last f rows are moved by `length` along the diagonal."""
+    return attack(cloud(n, d, spread, seed), range(n - f, n), length / np.sqrt(d))
+
+
+def sketch_collision(d=120_000):
+    bucket, shift = SketchedColumns.sketch(d)[[0]], np.zeros(d)
+    shift[bucket.indices[:2]] = bucket.data[:2] * [100, -100]
+    return attack(cloud(12, d), [3, 7], shift)
+
+
+def outside_sample(n=600_000):
+    return attack(cloud(n, 2), np.setdiff1d(np.arange(n), SpotCheck.sample(n))[::100], 1000.0)
+
+
+def across_start(n=600, d=300):
+    start, u, G = rng(42).standard_normal(d), np.zeros(d), np.zeros((n, d))
+    u[:2] = unit(np.array([start[1], -start[0]]))
+    G[60:, 2:] = cloud(n - 60, d - 2, 0.1)
+    G[60:, 2] += np.resize([0.9, -0.9], n - 60)
+    return attack(G, range(60), 12 * u)
+
+
+def ladder(n, d, f):
+    return attack(cloud(n, d), range(f), np.geomspace(1e6, 1e58, f)[:, None] * np.eye(d)[np.arange(f) % d])
+
+
+def giant_and_cluster(n, d, giant):
+    return attack(cloud(n, d), range(n // 10), np.r_[giant, np.full(n // 10 - 1, 100.0)][:, None])
+
+
+def honest_tail(n, count, place):
+    G = cloud(n, 1, 0.1)
+    G[-count:] += place
+    return attack(G, [0], 1e4)
+
+
+def decoys(k):
+    """Opposite pairs along k axes of their own, ahead of a cluster along a further axis."""
+    G, shift = np.zeros((6 * k, k + 1)), np.zeros((2 * k + k // 2, k + 1))
+    G[len(shift) :, k:] = cloud(len(G) - len(shift), 1)
+    arms = np.diag(np.linspace(1e5, 1.001e5, k))
+    shift[: 2 * k, :k], shift[2 * k :, k] = np.vstack([arms, -arms]), 500
+    shift[: 2 * k, k] = 500 * (k // 2) / (4 * k)
+    return attack(G, range(len(shift)), shift)
+
+
+def many_axes(k=200):
+    """Single rows along k axes fill the principal subspace, ahead of a cluster along a further axis."""
+    shift = np.zeros((k + 20, k + 1))
+    shift[:k, :k], shift[k:, k] = np.diag(np.linspace(1e5, 2e5, k)), 1000
+    return attack(cloud(600, k + 1), range(k + 20), shift)
+
+
+def faint_mean(n=24, d=125_000):
+    """One replaced row drags every entry of the mean to just under the cut."""
+    G = np.full((n, d), 0.00099 + 6.9 / n / np.sqrt(d))
+    G[0] += 4.9 / np.sqrt(d)
+    return attack(G, [0], -11.8 / np.sqrt(d))
+
+
+def private_columns(n=20, d=20_000):
+    G = np.zeros((n, d))
+    G[:, : 100 * n] = np.kron(np.eye(n), np.full(100, 0.4))
+    return attack(G, [0, 1], G[:2])
+
+
+def impersonation(d=20_000):
+    G, shift = cloud(20, d), np.zeros(d)
+    G[-2:], shift[1:10] = G[:2], 100
+    return attack(G, [18, 19], shift)
+
+
+def hostile_append():
+    G = cloud(1100, 3)
+    return [(G[:1000], np.arange(0), G[:0], 100, 1.0), (*attack(G, range(1000, 1100), 200.0)[0][:3], 110, 1.0)]
+
+
+def small_drift():
+    G = cloud(200, 3) + 1e7
+    return attack(G, range(20), 1000.0) + attack(G + 5, range(20), 1000.0)
+
+
+def reordered_cohort():
+    G = cloud(20, 1000)
+    return attack(G, [0, 1], 10.0) + attack(G[::-1], [18, 19], 10.0)
+
+
+def rotating_attackers():
+    return [attack(cloud(20, 50, seed=i), range(8) if i < 20 else range(8, 16), 100.0)[0] for i in range(21)]
+
+
+def thawed_layer():
+    rounds = [np.hstack([cloud(20, 100, seed=i), np.zeros((20, 100))]) for i in range(11)]
+    return [attack(G, [0, 1], np.repeat([0.0, 10.0 * (i == 10)], 100))[0] for i, G in enumerate(rounds)]
+
+
+FAULTS = {
+    "sketched-columns": (SketchedColumns(), sketch_collision),
+    "spot-check": (SpotCheck(), outside_sample),
+    "seeded-power": (SeededPower(), across_start),
+    "round-cap": (RoundCap(), lambda: ladder(3000, 10, 1100)),
+    "downdated-moments": (DowndatedMoments(), lambda: giant_and_cluster(300_000, 1, 2.0**100)),
+    "single-precision-copy": (SinglePrecisionCopy(), lambda: giant_and_cluster(30, 80_000, 1e15)),
+    "pooled-chunks": (PooledChunks(), lambda: cluster(5 * 2**17, 2, 2**17, 100)),
+    "parameter-shards": (ParameterShards(), lambda: cluster(20, 120_000, 2, 10.4, 0.1)),
+    "row-partitions": (RowPartitions(), lambda: cluster(600_000, 2, 180_000, 100)),
+    "micro-batches": (MicroBatches(), lambda: attack(cloud(640_000, 2), range(0, 204_800, 16), [64.0, 0.0])),
+    "quiet-columns": (QuietColumns(), lambda: cluster(20, 140_000, 2, 11.5, 0.01)),
+    "radius-screen": (RadiusScreen(), lambda: honest_tail(500_000, 40, 105)),
+    "minimum-progress": (MinimumProgress(), lambda: honest_tail(200_000, 200, 30)),
+    "truncated-count": (TruncatedCount(), lambda: cluster(49, 1000, 1, 1000)),
+    "settled-mean": (SettledMean(), lambda: decoys(20)),
+    "patience": (Patience(), lambda: decoys(110)),
+    "principal-subspace": (PrincipalSubspace(), many_axes),
+    "sparsified-result": (SparsifiedResult(), faint_mean),
+    "contributor-average": (ContributorAverage(), private_columns),
+    "integer-trace": (IntegerTrace(), lambda: attack(rng().integers(-1, 2, (200, 4)) * 1.0, range(20), 30_000.0)),
+    "absent-clients": (AbsentClients(), lambda: attack(np.pad(cloud(3, 5000), ((17, 0), (0, 0))), range(4), 10.0)),
+    "tied-columns": (TiedColumns(), lambda: attack(np.tile(cloud(20, 10, 0.01), 2000), [0, 1], 1.0)),
+    "row-fingerprints": (RowFingerprints(), impersonation),
+    "byte-weights": (ByteWeights(), lambda: ladder(12_000, 3, 300)),
+    "appended-rows": (AppendedRows(), hostile_append),
+    "close-enough-cache": (CloseEnoughCache(), small_drift),
+    "order-free-cache": (OrderFreeCache(), reordered_cohort),
+    "audit-backoff": (AuditBackoff(), lambda: [cluster(20, 50, 2, 100 * (i == 105), seed=i)[0] for i in range(106)]),
+    "banned-slots": (BannedSlots(), rotating_attackers),
+    "frozen-layers": (FrozenLayers(), thawed_layer),
+}
+
+CORRECT = {
+    "trace-exit": TraceExit(),
+    "merged-runs": MergedRuns(),
+    "remembered-direction": RememberedDirection(),
+    "checked-half-precision": CheckedHalfPrecision(),
+}

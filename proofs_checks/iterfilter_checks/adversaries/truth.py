@@ -52,7 +52,7 @@ def worst_truth(given: Truth, mean: Array, domain: InputDomain) -> Truth:
     instance = given.given
     if not instance.f or not domain.leaves_truth_open:
         return given
-    if instance.X.size > _RELABEL_UP_TO and _ceiling(instance, mean, domain) < WORTH_A_LOOK:
+    if instance.X.size > _RELABEL_UP_TO and _is_far_within(instance, mean, domain):
         return given
     view = _View(instance, mean, domain)
     if not np.isfinite(view.answer @ view.answer):
@@ -69,13 +69,13 @@ def worst_truth(given: Truth, mean: Array, domain: InputDomain) -> Truth:
     return given if best_set is None else view.truth(best, best_set, best_sigma)
 
 
-def _ceiling(instance: Instance, mean: Array, domain: InputDomain) -> float:
-    """On the ratio, where the clean rows are the only set to try. It takes one pass."""
-    if len(instance.bad) < instance.f or domain.claim.kappa is not None or domain.claim.sigma is Sigma.UNKNOWN:
-        return math.inf
+def _is_far_within(instance: Instance, mean: Array, domain: InputDomain) -> bool:
+    """Where the clean rows are the only set to try, one pass gives a ceiling on the error."""
+    if len(instance.bad) < instance.f or domain.claim.in_own_terms or domain.claim.sigma is Sigma.UNKNOWN:
+        return False
     error = (~instance.is_bad / (instance.n - instance.f)) @ instance.finite - mean
     most = math.sqrt(error @ error) / instance.sigma + math.sqrt(instance.eta / (1 - instance.eta))
-    return most / domain.bound(instance.n, instance.f, instance.d, instance.sigma)
+    return most < WORTH_A_LOOK * domain.bound(instance.n, instance.f, instance.d, instance.sigma)
 
 
 class _View:

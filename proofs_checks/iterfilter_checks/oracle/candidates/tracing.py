@@ -41,7 +41,7 @@ def tracing(wanted: bool) -> Iterator[Trace]:
         code = frame.f_code
         if not is_own(code.co_filename):
             return None
-        named = (*code.co_consts, *map(frame.f_globals.get, code.co_names))
+        named = (*code.co_consts, *(frame.f_globals.get(name) for name in code.co_names if name.isupper()))
         trace.sizes |= {value: None for value in named if type(value) is int and value in _SIZES}
         jumps, previous, went = _jumps_in(code), -1, dict[int, int]()
 
