@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+MOST_ENTRIES = 5_000_000  # n · d
+
 
 class Family(StrEnum):
     SMALL = "small"

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.recipe import Recipe
-from iterfilter_checks.adversaries.shapes import Rung
+from iterfilter_checks.adversaries.shapes import MOST_ENTRIES, Rung
 from iterfilter_checks.oracle.trials.caller import Wait
 
-_MOST_ENTRIES = 5_000_000
 _CLAIMED_CASES = 2  # the least on a rung that the claim names
 _RUNG_SHARE = 0.6  # of the time limit, for the cases of one rung
 _SECONDS_PER_ENTRY = 3e-7  # several times what NumPy needs, so that only work beyond the linear counts
@@ -29,9 +28,9 @@ class Climb:
         for rung in ladder:
             d = self.domain.span("d", rung.d)
             n = self.domain.span("n", rung.n, d[1])
-            if n[1] < rung.n[0] or d[1] < rung.d[0] or n[1] * d[1] > _MOST_ENTRIES:
+            if n[1] < rung.n[0] or d[1] < rung.d[0] or n[1] * d[1] > MOST_ENTRIES:
                 continue
-            if self.share < 1 and n[1] * d[1] > 4 * _MOST_ENTRIES * self.share**3:
+            if self.share < 1 and n[1] * d[1] > 4 * MOST_ENTRIES * self.share**3:
                 return
             cases = self.share * rung.cases * min(1, 2 * rung.entries / (n[1] * d[1]))
             yield dataclasses.replace(rung, n=n, d=d, cases=round(cases))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from iterfilter_checks.adversaries.domain import InputDomain
 from iterfilter_checks.adversaries.drawing import Design, draw_recipe
 from iterfilter_checks.adversaries.recipe import TRAITS, Recipe
-from iterfilter_checks.adversaries.shapes import SMALL, Family, Rung
+from iterfilter_checks.adversaries.shapes import MOST_ENTRIES, SMALL, Family, Rung
 from iterfilter_checks.adversaries.truth import WORTH_A_LOOK
 from iterfilter_checks.oracle.search.relatives import with_a_sequence
 from iterfilter_checks.oracle.trials.examiner import Trial
@@ -101,7 +101,7 @@ class Pursuit:
 
     def _near(self, parent: _Case) -> Rung:
         n, d, family = parent.recipe.n, parent.recipe.d, parent.rung.family
-        if self._design.rng.random() < 0.5:
+        if self._design.rng.random() < 0.5 and 2 * parent.entries() < MOST_ENTRIES:
             return Rung(family, _around(n, self._most_n), _around(d, self._most_d), 0)
         return Rung(family, (n, n), (d, d), 0)
 
