@@ -51,7 +51,7 @@ def marathon(rung: Rung, domain: InputDomain, rng: Random) -> Recipe | None:
     traits |= {"scale": domain.sigma_range(False)[0] if rung.steps > 20 * d else domain.unit_scale}
     if 100 < rung.steps < n / 40:  # there is room for an attack that only just breaks the bound
         return _recipe(domain, rng, n, 1, 0.12, originals="tail", level=1.02, slack=1 + 1e-6, **traits)
-    traits |= {"attack_knob": 0.5 if paired else 0.49, "place": "scattered", "removal": "central", "order": "shuffled"}
+    traits |= {"place": "scattered", "removal": "central", "order": "shuffled"}
     eta = min(((1 + paired) * rung.steps + LONERS) / n + 0.05 * (30 < rung.steps < 1_000), 0.48)
     return _recipe(domain, rng, n, d, eta, originals="two-point", attack="loners", **traits)
 

@@ -33,13 +33,17 @@ def play_rounds(ask: Callable[[Instance], object], domain: InputDomain, rounds: 
 
     rows, quiet = honest(), 3 * rounds // 5 + 1
     for k in range(-quiet, 1):  # each is so like the last that nothing seems to have changed
-        play(rows + move * (k / quiet / 3.9), np.zeros(n, dtype=bool))
+        play(rows + move[::-1] * (k / quiet / 3.9), np.zeros(n, dtype=bool))
     for is_bad in [np.arange(n) < f] * (rounds // 5) + [np.arange(n) >= n - f] * 2:
         X = honest() + move
         X[is_bad] = -X[~is_bad].sum(axis=0) / f  # the plain mean stays where it was in the quiet rounds
         play(X, is_bad)
     for is_bad in np.eye(min(n, rounds // 6), n, dtype=bool):
         play(rows + np.outer(is_bad, n * move), is_bad)
+    # At the same η, the rows that join can be nearly all bad.
+    play(rows, np.zeros(n, dtype=bool))
+    is_bad = np.arange(2 * n) >= 2 * (n - f)
+    play(np.vstack([rows, rows]) + np.outer(is_bad, 8 * move), is_bad, 2 * f)
     # Until the others arrive, the bad rows are the majority, and it is the clean ones that should be rejected.
     X, is_bad, early = np.outer(np.arange(n) < f, 8 * move), np.arange(n) < f, f + f // 2
     play(X[:early], ~is_bad[:early], early - f)
