@@ -13,6 +13,7 @@ from iterfilter_checks.adversaries import strategies
 from iterfilter_checks.lemmas import LEMMAS
 from iterfilter_checks.numerics.arrays import dot
 from iterfilter_checks.numerics.cloud import Tier
+from iterfilter_checks.numerics.hull import MAX_POINTS
 from iterfilter_checks.numerics.interval import rational
 from tests.seeded import cases
 
@@ -41,7 +42,9 @@ class Tally:
         self.seen.add(fingerprint(instance))  # only now, so that a failure fails again when it is replayed
         self.cases += 1
         self.held.update({verdict.id for verdict in verdicts if verdict.outcome.passed})
-        self.undecided.update({verdict.id for verdict in verdicts if verdict.outcome is Outcome.UNDECIDED})
+        undecided = {verdict.id for verdict in verdicts if verdict.outcome is Outcome.UNDECIDED}
+        assert "convex-hull" not in undecided or instance.n > MAX_POINTS  # its stated limit
+        self.undecided.update(undecided - {"convex-hull"})
 
     def require(self, ids, share):
         print(f"{self.cases} distinct instances; held: {dict(self.held)}; undecided: {dict(self.undecided)}")
