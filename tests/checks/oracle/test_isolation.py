@@ -13,8 +13,10 @@ import pytest
 
 from iterfilter import robust_mean
 from iterfilter_checks import Claim, Outcome, check
+from iterfilter_checks.adversaries.recipe import Recipe
 from iterfilter_checks.oracle.candidates.call import CandidateError
 from iterfilter_checks.oracle.trials import caller
+from iterfilter_checks.oracle.trials.examiner import Examiner, candidate_for
 
 QUICK = {"claim": Claim(max_n=40, max_d=4), "calls": 150}
 UNPICKLABLE = threading.Lock()
@@ -143,6 +145,18 @@ def test_a_candidate_that_is_merely_slow_on_large_input_does_not_hang():
     report = check(slow, Claim(max_d=1), calls=150, time_limit=1.5)
     assert report.ok
     assert "too slow to judge" in str(report)
+
+
+def test_work_so_steep_that_only_a_hundredth_is_answered_is_no_hang():
+    def steep(X, eta, sigma):
+        time.sleep((len(X) / 400) ** 2)
+        return X.mean(axis=0)
+
+    with candidate_for(steep) as running:
+        asker = Examiner(running, Claim(), time_limit=1).caller
+        assert asker.ask(Recipe(9, 1, 1).build(), 0).output
+        assert asker.ask(Recipe(30_000, 1, 3_000).build(), 0) is None
+    assert (asker.too_large, asker.hang_confirmed) == ([(30_000, 1)], False)
 
 
 def test_a_hang_on_large_input_is_not_taken_for_slowness():

@@ -165,13 +165,15 @@ class Caller:
 
     def _is_merely_slow(self, instance: Instance, seed: int) -> bool:
         """Whether some part of the instance takes long and is answered. Work grows smoothly, but a hang is a cliff."""
-        quick, late = 0.0, 1.0
-        for _ in range(5):
-            share = (quick + late) / 2
+        quick, late = 2 / max(instance.X.shape), 1.0
+        while late > 1.12 * quick:
+            share = math.sqrt(quick * late)  # work can be so steep that only a thousandth is answered
             part = variants.variant(instance, variants.thinned(instance, share), self.domain)
             if part is None:
                 quick = share
-            elif self.calls_left > 1:
+            elif self.calls_left <= 1:
+                break
+            else:
                 if self.candidate.fresh and self.history:  # so that the part does not pay for the start
                     self.once(min(self.history, key=lambda case: case.instance.X.size).instance, seed, self.seconds)
                 if self.once(part, seed, self.seconds / 2).failed in ("time-limit", "memory"):
