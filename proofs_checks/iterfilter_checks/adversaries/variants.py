@@ -102,8 +102,8 @@ def fewer_rows(instance: Instance) -> Iterator[Changes]:
 
 def thinned(instance: Instance, share: float) -> Changes:
     """This share of the rows and, if there are many, of the columns."""
-    groups = np.flatnonzero(~instance.is_bad), instance.bad
-    changes = with_rows(instance, np.sort(np.concatenate([_spread(group, share, 0) for group in groups])))
+    clean = _spread(np.flatnonzero(~instance.is_bad), share, 1)  # one more, so that they stay the majority
+    changes = with_rows(instance, np.sort(np.concatenate([clean, _spread(instance.bad, share, 0)])))
     columns = math.ceil(share * instance.d) if instance.d > 16 else instance.d
     return changes | {"X": changes["X"][:, :columns], "removed": None}
 
