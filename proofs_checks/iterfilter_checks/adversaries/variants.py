@@ -105,7 +105,8 @@ def thinned(instance: Instance, share: float) -> Changes:
     clean = _spread(np.flatnonzero(~instance.is_bad), share, 1)  # one more, so that they stay the majority
     changes = with_rows(instance, np.sort(np.concatenate([clean, _spread(instance.bad, share, 0)])))
     columns = math.ceil(share * instance.d) if instance.d > 16 else instance.d
-    return changes | {"X": changes["X"][:, :columns], "removed": None}
+    f = min(changes["f"], (len(changes["X"]) - 1) // 2)
+    return changes | {"X": changes["X"][:, :columns], "removed": None, "f": f}
 
 
 def plainer(instance: Instance) -> Iterator[Changes]:

@@ -147,8 +147,8 @@ def test_a_candidate_that_is_merely_slow_on_large_input_does_not_hang():
     assert "too slow to judge" in str(report)
 
 
-@pytest.mark.parametrize("f", [3_000, 14_999])
-def test_work_so_steep_that_only_a_hundredth_is_answered_is_no_hang(f):
+@pytest.mark.parametrize(("f", "bad"), [(3_000, None), (14_999, None), (14_999, 3)])
+def test_work_so_steep_that_only_a_hundredth_is_answered_is_no_hang(f, bad):
     def steep(X, eta, sigma):
         time.sleep((len(X) / 400) ** 2)
         return X.mean(axis=0)
@@ -156,7 +156,7 @@ def test_work_so_steep_that_only_a_hundredth_is_answered_is_no_hang(f):
     with candidate_for(steep) as running:
         asker = Examiner(running, Claim(), time_limit=1).caller
         assert asker.ask(Recipe(9, 1, 1).build(), 0).output
-        assert asker.ask(Recipe(30_000, 1, f).build(), 0) is None
+        assert asker.ask(Recipe(30_000, 1, f, most_bad=bad).build(), 0) is None
     assert (asker.too_large, asker.hang_confirmed) == ([(30_000, 1)], False)
 
 
