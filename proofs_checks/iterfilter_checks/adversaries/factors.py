@@ -59,6 +59,12 @@ _PLOTS = {
             "escort": ("far", "ladder", "tied", "flock"),
         },
     ),
+    "it goes on too long": Level(
+        0.3,
+        1.5,
+        _LEAST_HARM
+        | {"eta": ("small", "moderate"), "attack": ("blurred",), "escort": ("none",), "originals": ("two-point",)},
+    ),
     "a cell goes unseen": Level(
         0.7,
         2.5,

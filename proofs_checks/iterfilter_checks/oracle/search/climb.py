@@ -58,7 +58,9 @@ class Climb:
         fewer = max(int(2 ** math.floor(math.log2(affordable))), _CLAIMED_CASES * self.domain.claims_size(probe))
         return min(fewer, rung.cases) if self.dear else rung.cases
 
-    def wait_for_steps(self, steps: int) -> Wait | None:
+    def wait_for_steps(self, run: Recipe) -> Wait | None:
         """The same for a case of many steps on the last rung, whose first took about two."""
-        seconds = steps * self._prices[-1][1] / 2
-        return Wait(seconds) if seconds <= self.time_limit * (0.25 if self.dear else 4) * max(self.share, 1) else None
+        size, price = self._prices[-1]
+        seconds = run.most_steps * price / 2
+        likely = seconds * min(max(run.n * run.d / size, 0.125), 1)  # it may be smaller than that first
+        return Wait(seconds) if likely <= self.time_limit * (0.25 if self.dear else 4) * max(self.share, 1) else None

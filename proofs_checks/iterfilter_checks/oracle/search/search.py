@@ -211,7 +211,7 @@ class Search:
             if not climb.dear:
                 self._pursuit.allow(rung)
             self._put(rung, draws[:count], most_steps=4 if climb.dear else 10**9)
-            if marathon and (count > 1 or not climb.dear) and (wait := climb.wait_for_steps(marathon.most_steps)):
+            if marathon and (count > 1 or not climb.dear) and (wait := climb.wait_for_steps(marathon)):
                 self.attempt(rung, marathon, wait)
             if count >= 4 and rung.entries < (2_000_000 if height % 2 and rung.family is not Family.TALL else 200_000):
                 attack_blind_spot(self.ask, self.domain, probe.n, max(probe.d, 2), self._seeds)
