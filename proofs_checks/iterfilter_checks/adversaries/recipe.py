@@ -99,7 +99,8 @@ class Recipe:
         if self.values is Values.EXTREME:  # a turn can take the largest rows out of range
             rows = np.nan_to_num(rows)
         if isinstance(self.shift, Origin):
-            rows -= self.shift.among(rows[: self.n], is_bad)
+            farthest = scale * domain.farthest_shift(self.n, self.f, self.d) if domain.for_candidate else math.inf
+            rows -= self.shift.among(rows[: self.n], is_bad).clip(-farthest, farthest)  # beyond, nothing can be judged
         elif self.shift:
             distance = min(scale * domain.farthest_shift(self.n, self.f, self.d) ** self.shift, reach / 4)
             rows += distance * shift_direction(rows[is_bad.argmax()] - rows[is_bad.argmin()], rng)
